@@ -1,0 +1,55 @@
+"""clingo: choose one move into and out of each node, and require that every node is reached."""
+
+import clingo
+
+from solvers.core.circuit import Circuit
+from solvers.core.contract import Budget, NoTour, require_at_most, solver_for
+from solvers.core.problem import Problem, Square
+
+MAX_SQUARES = 60 * 60  # grounding cannot be interrupted, and must fit the limit's tolerance
+
+ENCODING = """
+#program choice.
+{ link(A, B) } :- edge(A, B).
+linked(A, B) :- link(A, B).
+linked(B, A) :- link(A, B).
+
+#program degree.
+:- node(A), not 2 { linked(A, B) } 2.
+
+#program reach.
+reached(A) :- origin(A).
+reached(B) :- reached(A), linked(A, B).
+:- node(A), not reached(A).
+#show link/2.
+"""
+
+
+def find_tour(problem: Problem, budget: Budget) -> list[Square]:
+    require_at_most(MAX_SQUARES, problem.size)
+    circuit = Circuit(problem, budget)
+    facts = f"node(0..{len(circuit) - 1}). origin({circuit.origin})."
+    facts += "".join(f"edge({a},{b})." for a, b in circuit.edges())
+    control = clingo.Control(["--warn=none", f"--seed={budget.seed % 2**31}"])
+    control.add("base", [], facts + ENCODING)
+    for part in "base", "choice", "degree", "reach":
+        budget.check()
+        control.ground([(part, [])])
+    budget.check()
+
+    links: list[clingo.Symbol] = []
+    try:
+        with control.solve(
+            on_model=lambda m: links.extend(m.symbols(shown=True)), async_=True
+        ) as run:
+            while not run.wait(min(0.05, budget.remaining())):
+                budget.check()  # leaving the block cancels the search
+            unsatisfiable = run.get().unsatisfiable
+    finally:
+        budget.nodes = int(control.statistics["solving"]["solvers"]["choices"])
+    if unsatisfiable:
+        raise NoTour(reason="clingo proved that there is no answer set")
+    return circuit.tour((a.number, b.number) for a, b in (link.arguments for link in links))
+
+
+solve = solver_for(find_tour)

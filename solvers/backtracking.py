@@ -1,0 +1,12 @@
+"""The article's backtracker, compiled: the search of `recursive`, node for node."""
+
+from solvers.core.contract import Budget, solver_for
+from solvers.core.depthfirst import search
+from solvers.core.problem import Problem, Squares
+
+
+def find_tour(problem: Problem, budget: Budget) -> Squares:
+    return search(problem, budget)
+
+
+solve = solver_for(find_tour)

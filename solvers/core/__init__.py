@@ -1,0 +1,1 @@
+"""What every backend shares: the problem, the contract, the validator and the formats."""

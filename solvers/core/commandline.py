@@ -1,0 +1,22 @@
+"""How every command ends: a message and an exit code, never a traceback for bad input."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+
+def run_command(main: Callable[[], int]) -> NoReturn:
+    try:
+        code = main()
+        sys.stdout.flush()
+    except BrokenPipeError:  # as in `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 141
+    except (ValueError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        code = 2
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        code = 130
+    sys.exit(code)

@@ -1,0 +1,153 @@
+"""The one judge of every tour. It reads the problem's fields and uses no move generator."""
+
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping, Set
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solvers.core.problem import Problem, Squares, is_integer, is_pair
+
+CHUNK = 1 << 15  # squares at a time, so that the temporary arrays stay in the CPU's cache
+
+
+class InvalidTour(ValueError):
+    """The squares are not a tour of the problem. The message names the first fault."""
+
+
+def validate(problem: Problem, squares: Any) -> None:
+    """Return if `squares` is a tour of `problem`; raise InvalidTour otherwise. Linear time.
+
+    >>> validate(Problem(3, 3), [(0, 0), (0, 2)])
+    Traceback (most recent call last):
+    solvers.core.validator.InvalidTour: step 2: illegal move from (0, 0) to (0, 2)
+    """
+    checked_tour(problem, squares)
+
+
+def checked_tour(problem: Problem, squares: Any) -> Squares:
+    """Validate a tour, and return it as an array."""
+    if isinstance(squares, (Set, Mapping)):
+        raise InvalidTour(f"a {type(squares).__name__} is not a sequence of (row, col) pairs")
+    # One square too many is enough to show a repeat.
+    tour, unreadable = leading_pairs(squares, most=problem.size + 1)
+    if len(tour) and problem.start not in (None, _at(tour, 0)):
+        raise InvalidTour(f"wrong start: the tour starts at {_at(tour, 0)}, not {problem.start}")
+
+    visited = np.zeros(problem.area, np.bool_)
+    if problem.holes:
+        visited[_cells(problem, problem.hole_array)] = True
+    walked, misstep = _walk(problem, tour, visited)
+    if np.count_nonzero(visited) != walked + len(problem.holes):
+        raise InvalidTour(_first_revisit(problem, tour[:walked]))
+    if misstep or unreadable:
+        raise InvalidTour(misstep or unreadable)
+    if walked < problem.size:
+        missing = divmod(int(visited.argmin()), problem.cols)
+        raise InvalidTour(
+            f"missing square {missing}: the tour visits {walked} of {problem.size} squares"
+        )
+    _check_finish(problem, tour)
+    return tour.astype(np.int32, copy=False)
+
+
+def leading_pairs(squares: Any, most: int) -> tuple[NDArray[Any], str]:
+    """The integer pairs that `squares` begins with, and what stopped them, if anything."""
+    if isinstance(squares, np.ndarray):
+        squares = np.asarray(squares)  # a subclass could mask a fault
+        if squares.shape[1:] == (2,) and squares.dtype.kind in "iu":
+            pairs = squares[:most]
+            return pairs if pairs.dtype == np.int32 else pairs.astype(np.int64, copy=False), ""
+        squares = squares[:most].tolist() if squares.ndim else None
+    if not isinstance(squares, Iterable) or isinstance(squares, (str, bytes)):
+        fault = f"{reprlib.repr(squares)} is not a sequence of (row, col) pairs"
+        return np.empty((0, 2), np.int32), fault
+
+    items = list(islice(squares, most))
+    numbers = _plain_numbers(items)
+    fault = ""
+    if numbers is None:
+        index, fault = next(_unreadable(items), (len(items), ""))
+        numbers = list(chain.from_iterable(items[:index]))
+    return np.array(numbers, np.int64).reshape(-1, 2), fault
+
+
+def _plain_numbers(items: list[Any]) -> list[int] | None:
+    """The usual case, pairs of small Python integers, recognised without a Python loop."""
+    if set(map(type, items)) <= {tuple, list} and set(map(len, items)) == {2}:
+        numbers = list(chain.from_iterable(items))
+        if set(map(type, numbers)) == {int} and max(map(abs, numbers)) < 2**63:
+            return numbers
+    return None
+
+
+def _unreadable(items: list[Any]) -> Iterator[tuple[int, str]]:
+    for index, item in enumerate(items):
+        if not is_pair(item):
+            yield index, f"step {index + 1}: {reprlib.repr(item)} is not a (row, col) pair"
+        elif not all(map(is_integer, item)):
+            yield index, f"step {index + 1}: {reprlib.repr(item)} holds a non-integer"
+        elif any(abs(int(number)) >= 2**63 for number in item):
+            yield index, f"step {index + 1}: the square is far off the board"
+
+
+def _walk(problem: Problem, tour: NDArray[Any], visited: NDArray[np.bool_]) -> tuple[int, str]:
+    """Mark squares until one is off the board or no move away. Return how many, and the fault."""
+    for first in range(0, len(tour), CHUNK):
+        # Chunks overlap by a square, so that the move between them is checked too.
+        rows, cols = tour[first : first + CHUNK + 1].T.copy()
+        unsigned = f"u{rows.itemsize}"  # makes a negative index too large
+        on_board = (rows.view(unsigned) < problem.rows) & (cols.view(unsigned) < problem.cols)
+        good = on_board.copy()
+        good[1:] &= _is_move(problem, rows[1:] - rows[:-1], cols[1:] - cols[:-1])
+        stop = int(good.argmin())
+        if good[stop]:
+            stop = len(good)
+        visited[(rows[:stop] * problem.cols + cols[:stop]).astype(np.intp, copy=False)] = True
+        if stop < len(good):
+            index = first + stop
+            fault = (
+                f"illegal move from {_at(tour, index - 1)} to {_at(tour, index)}"
+                if on_board[stop]
+                else f"{_at(tour, index)} is off the board"
+            )
+            return index, f"step {index + 1}: {fault}"
+    return len(tour), ""
+
+
+def _is_move(problem: Problem, down: Any, right: Any) -> Any:
+    short, long = problem.leaper
+    down, right = abs(down), abs(right)
+    return (np.minimum(down, right) == short) & (down + right == short + long)
+
+
+def _first_revisit(problem: Problem, tour: NDArray[Any]) -> str:
+    # With the holes in front, stepping on one is a repeat too.
+    cells = _cells(problem, np.concatenate([problem.hole_array, tour]))
+    positions = np.arange(len(cells), dtype=np.int32)
+    first_seen = np.full(problem.area, len(cells), np.int32)
+    np.minimum.at(first_seen, cells, positions)
+    index = int((first_seen[cells] != positions).argmax()) - len(problem.holes)
+    square = _at(tour, index)
+    fault = "is a hole" if square in problem.holes else "is a repeated square"
+    return f"step {index + 1}: {square} {fault}"
+
+
+def _check_finish(problem: Problem, tour: NDArray[Any]) -> None:
+    first, last = _at(tour, 0), _at(tour, -1)
+    if problem.end not in (None, last):
+        raise InvalidTour(f"wrong end: the tour ends at {last}, not {problem.end}")
+    if problem.closed and len(tour) < 3:
+        raise InvalidTour("the tour does not close: that takes three squares or more")
+    if problem.closed and not _is_move(problem, first[0] - last[0], first[1] - last[1]):
+        raise InvalidTour(f"the tour does not close: no move leads from {last} to {first}")
+
+
+def _cells(problem: Problem, squares: NDArray[Any]) -> NDArray[Any]:
+    return squares[:, 0] * problem.cols + squares[:, 1]
+
+
+def _at(tour: NDArray[Any], index: int) -> tuple[int, ...]:
+    return tuple(tour[index].tolist())

@@ -1,0 +1,18 @@
+"""Backtracking with moves sorted by their degree on the empty board.
+
+This is the optimisation that the article's text describes. Its code sorts the list of moves
+while the list is still empty, so the program itself behaves as `backtracking`.
+"""
+
+import numpy as np
+
+from solvers.core.contract import Budget, solver_for
+from solvers.core.depthfirst import search
+from solvers.core.problem import Problem, Squares
+
+
+def find_tour(problem: Problem, budget: Budget) -> Squares:
+    return search(problem, budget, rank=lambda graph: np.bitwise_count(graph.exits))
+
+
+solve = solver_for(find_tour)

@@ -1,0 +1,28 @@
+"""Backtracking by Warnsdorff's rule: move to the square with the fewest unvisited neighbours.
+
+Ties go to the square farthest from where the tour should finish: its end, a closed tour's
+start, or else the centre (Roth's tie-break). The search still backtracks, so it is complete.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solvers.core.contract import Budget, solver_for
+from solvers.core.depthfirst import search
+from solvers.core.problem import Problem, Squares
+
+
+def find_tour(problem: Problem, budget: Budget) -> Squares:
+    return search(problem, budget, rank=lambda _: _nearness(problem), fewest_onward_first=True)
+
+
+def _nearness(problem: Problem) -> NDArray[np.float32]:
+    centre = (problem.rows - 1) / 2, (problem.cols - 1) / 2
+    finish = (problem.start or next(problem.squares())) if problem.closed else problem.end
+    row, col = finish or centre
+    down = np.arange(problem.rows, dtype=np.float32) - row
+    right = np.arange(problem.cols, dtype=np.float32) - col
+    return np.subtract.outer(-down * down, right * right).ravel()
+
+
+solve = solver_for(find_tour)

@@ -1,0 +1,134 @@
+"""What is particular to each backend."""
+
+import itertools
+import random
+
+import networkx as nx
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import KNOWN, read_rows
+
+from solvers import Problem, Status, auto, cpsat, solve, tiling, twofactor
+from solvers.core import depthfirst
+from solvers.core.theory import verdict
+from solvers.networkx import hamiltonian_path
+
+ORIGINAL = read_rows("original-runs.jsonl")
+
+
+def assert_matches(row, backend):
+    result = solve(Problem(row["rows"], row["cols"], row["start"]), backend)
+    steps = result.tour.steps.tolist() if result.tour else None
+    assert (result.status, result.nodes, steps) == (row["status"], row["nodes"], row["steps"])
+
+
+def test_the_kernel_matches_the_java_program():
+    for row in ORIGINAL:
+        assert_matches(row, row["backend"])
+
+
+@pytest.mark.parametrize("part", range(4))
+def test_recursive_matches_the_java_program(part):
+    rows = [row for row in ORIGINAL if row["backend"] == "backtracking" and row["nodes"] < 2e6]
+    for row in rows[part::4]:
+        assert_matches(row, "recursive")
+
+
+@pytest.mark.parametrize("shape", [{"start": (0, 0)}, {"start": (0, 1)}, {"end": (2, 2)}, {}])
+@pytest.mark.parametrize("backend", ["backtracking", "greedy"])
+def test_the_kernel_searches_alike_past_one_word(backend, shape):
+    padding = [(row, col) for row in range(5) for col in range(5, 14)]
+    small, padded = Problem(5, 5, **shape), Problem(5, 14, holes=padding, **shape)
+    assert small.area <= depthfirst.WORD < padded.area
+    one, other = solve(small, backend), solve(padded, backend)
+    assert (one.status, one.nodes) == (other.status, other.nodes)
+
+
+def test_warnsdorff_needs_no_deep_recursion():
+    assert solve(Problem(400, 400, (0, 0)), "warnsdorff").nodes == 400 * 400
+
+
+@given(st.integers(1, 6), st.booleans(), st.randoms())
+def test_hamiltonian_path_agrees_with_brute_force(size, directed, random):
+    graph = nx.gnp_random_graph(size, random.random(), random.randrange(999), directed)
+    graph.add_edge(0, 0)
+    source, target = (random.choice([None, random.randrange(size)]) for _ in range(2))
+    paths = [
+        list(path)
+        for path in itertools.permutations(graph)
+        if nx.is_path(graph, path) and source in (None, path[0]) and target in (None, path[-1])
+    ]
+    before = graph.copy()
+    assert hamiltonian_path(graph, source, target) in (paths or [None])
+    assert nx.utils.graphs_equal(graph, before)
+
+
+def test_hamiltonian_path_has_no_recursion_limit():
+    assert hamiltonian_path(nx.path_graph(3000), target=0) == [*range(2999, -1, -1)]
+
+
+@pytest.mark.parametrize("side", [7, 21])
+def test_cpsat_refutes_a_start_of_the_wrong_colour(side):
+    assert cpsat.solve(Problem(side, side, (0, 1))).status is Status.INFEASIBLE
+
+
+def test_cpsat_takes_its_own_parameters():
+    problem = Problem(12, 12, (0, 0))
+    assert cpsat.solve(problem, workers=2, linearization_level=1).tour
+    assert cpsat.solve(problem, max_deterministic_time=0.0).status is Status.GAVE_UP
+    assert cpsat.solve(problem, seed=3).tour == cpsat.solve(problem, seed=3).tour
+
+
+def test_the_theorems_agree_with_exact_solvers():
+    for problem, has_tour in KNOWN:
+        assert verdict(problem).has_tour in (None, has_tour), problem
+    for rows, cols in itertools.product(range(1, 6), range(1, 11)):
+        starts = [Problem(rows, cols, start) for start in Problem(rows, cols).squares()]
+        for problem in (*starts, Problem(rows, cols), Problem(rows, cols, closed=True)):
+            result = twofactor.solve(problem)
+            if result.status is Status.GAVE_UP:
+                result = solve(problem, "sat")
+            assert verdict(problem).has_tour == (result.status is Status.SOLVED), problem
+
+
+def test_auto_decides_every_known_answer():
+    for problem, has_tour in KNOWN:
+        assert solve(problem).status is (Status.SOLVED if has_tour else Status.INFEASIBLE), problem
+
+
+@pytest.mark.parametrize("rows", range(1, 21))
+def test_auto_is_right_on_every_start(rows):
+    for cols in range(1, 21):
+        for start in Problem(rows, cols).squares():
+            problem = Problem(rows, cols, start)
+            assert bool(auto.solve(problem).tour) == verdict(problem).has_tour, problem
+
+
+@pytest.mark.parametrize(
+    "size",
+    [(3, 1001), (3, 46), (4, 1000), (5, 999), (1000, 4), (47, 3), (999, 1001), (23, 30), (38, 45)]
+    + [(side, side) for side in (41, 50, 52, 74, 76)],
+    ids=str,
+)
+def test_tiling_grows_around_any_start(size):
+    rows, cols = size
+    pick = random.Random(0).randrange
+    starts = [(0, 0), (rows - 1, cols - 1), (14 % rows, 43 % cols)]
+    starts += [(pick(rows), pick(cols)) for _ in range(8 if rows * cols > 10**5 else 60)]
+    for start, closed in itertools.product(starts, (False, True)):
+        problem = Problem(rows, cols, start, closed=closed)
+        assert bool(tiling.solve(problem).tour) == verdict(problem).has_tour, problem
+
+
+def test_auto_takes_an_end_on_a_large_board():
+    assert solve(Problem(5000, 4, end=(77, 3))).tour
+    assert solve(Problem(4, 1000, start=(0, 5), end=(0, 900))).tour
+
+
+@given(st.integers(5, 30), st.integers(5, 30), st.integers(0, 12), st.integers(0, 3), st.randoms())
+def test_twofactor_answers_with_evidence(rows, cols, holes, kind, random):
+    start, end, *holes = random.sample(list(Problem(rows, cols).squares()), holes + 2)
+    ends = [{"closed": True}, {}, {"start": start}, {"start": start, "end": end}][kind]
+    result = twofactor.solve(Problem(rows, cols, holes=holes, **ends))
+    assert result.tour or result.certificate or result.status is Status.GAVE_UP
