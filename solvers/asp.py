@@ -4,6 +4,7 @@ import clingo
 
 from solvers.core.circuit import Circuit
 from solvers.core.contract import Budget, NoTour, require_at_most, solver_for
+from solvers.core.native import run_stoppably
 from solvers.core.problem import Problem, Square
 
 MAX_SQUARES = 60 * 60  # grounding cannot be interrupted, and must fit the limit's tolerance
@@ -38,16 +39,13 @@ def find_tour(problem: Problem, budget: Budget) -> list[Square]:
     budget.check()
 
     links: list[clingo.Symbol] = []
-    try:
-        with control.solve(
-            on_model=lambda m: links.extend(m.symbols(shown=True)), async_=True
-        ) as run:
-            while not run.wait(min(0.05, budget.remaining())):
-                budget.check()  # leaving the block cancels the search
-            unsatisfiable = run.get().unsatisfiable
-    finally:
+
+    def search() -> clingo.SolveResult:
+        result = control.solve(on_model=lambda model: links.extend(model.symbols(shown=True)))
         budget.nodes = int(control.statistics["solving"]["solvers"]["choices"])
-    if unsatisfiable:
+        return result
+
+    if run_stoppably(search, control.interrupt, budget).unsatisfiable:
         raise NoTour(reason="clingo proved that there is no answer set")
     return circuit.tour((a.number, b.number) for a, b in (link.arguments for link in links))
 

@@ -64,6 +64,7 @@ def _exactly_two(solver: Cadical195, variables: list[int], spare: int) -> int:
 
 def _satisfiable(solver: Cadical195, budget: Budget) -> bool:
     stopped = Event()
+    budget.nodes += 1 - solver.accum_stats()["decisions"]  # the call, and the decisions it adds
 
     def in_slices() -> bool | None:
         answer = None
@@ -76,7 +77,7 @@ def _satisfiable(solver: Cadical195, budget: Budget) -> bool:
     try:
         return bool(run_stoppably(in_slices, stopped.set, budget))
     finally:
-        budget.nodes = solver.accum_stats()["decisions"]
+        budget.nodes += solver.accum_stats()["decisions"]
         budget.check()
 
 

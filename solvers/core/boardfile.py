@@ -64,7 +64,8 @@ def _from_facts(text: str) -> Problem:
     for line, (row, col) in forbidden:
         if not (1 <= row <= size and 1 <= col <= size):
             raise ValueError(
-                f"line {line}: forbidden({row},{col}) is off the board, which counts from 1 to {size}"
+                f"line {line}: forbidden({row},{col}) is off the"
+                f" board, which counts from 1 to {size}"
             )
     holes = [(row - 1, col - 1) for _, (row, col) in forbidden]
     return Problem(size, size, closed=True, holes=holes)
@@ -86,7 +87,8 @@ def _facts(text: str) -> Iterator[tuple[int, str, list[int]]]:
         name, arguments = fact[1].lower(), [a.strip() for a in (fact[2] or "").split(",")]
         if name not in ARITY:
             raise ValueError(
-                f"line {line}: the fact {fact[1][:30]!r} is not modelled; only size and forbidden are"
+                f"line {line}: the fact {fact[1][:30]!r} is not"
+                " modelled; only size and forbidden are"
             )
         if len(arguments) != ARITY[name] or not all(
             a.isdecimal() and len(a) < 19 for a in arguments

@@ -1,0 +1,24 @@
+"""The validator, by board size."""
+
+from experiments.benchmarks.cases import PROBLEMS, SIZES, STARTS
+from solvers import Budget, validate
+from solvers.core.registry import built_in
+
+
+class Validate:
+    params = (SIZES,)
+    param_names = ("size",)
+    timeout = 300
+
+    def setup_cache(self) -> None:
+        built_in("tiling")
+
+    def setup(self, size: str) -> None:
+        self.problem = PROBLEMS[size, STARTS[0]]
+        self.squares = built_in("tiling")(self.problem, Budget())
+
+    def time_validate(self, size: str) -> None:
+        validate(self.problem, self.squares)
+
+    def peakmem_validate(self, size: str) -> None:
+        validate(self.problem, self.squares)

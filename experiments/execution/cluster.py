@@ -1,0 +1,170 @@
+"""Running a study on a dask.distributed cluster: a `Pool` on each of its workers."""
+
+import asyncio
+import logging
+import os
+import shutil
+import sys
+import tempfile
+import time
+import uuid
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from distributed import Client, SchedulerPlugin, WorkerPlugin, get_worker
+
+from experiments.contestant import Solver
+from experiments.execution.local import LocalRunner
+from experiments.execution.messages import Job, Limits, Loaded, Outcome, Setup
+from experiments.execution.pool import Pool
+from experiments.provenance import default_memory_limit, this_machine
+
+CONNECT_SECONDS = 5
+
+
+class ClusterRunner:
+    def __init__(self, limits: Limits, address: str) -> None:
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we report errors ourselves
+        try:
+            self.client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise ValueError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        self.limits, self.memory_limit = limits, 0
+        self.name = f"knights-tour-{uuid.uuid4().hex}"
+        self.executor = self.client.get_executor(pure=False)
+        self.threads, self.counted_at = 1, 0.0
+
+    def load(self, solvers: list[Solver]) -> dict[str, set[Setup]]:
+        with closing(LocalRunner(self.limits, jobs=1)) as local:
+            loaded = local.load_files(solvers)
+        with _explained():
+            if not self.client.nthreads():
+                print("Waiting for the cluster's first worker", file=sys.stderr)
+                self.client.wait_for_workers(1)
+            machines = self.client.run(this_machine)
+            threads = self.client.nthreads()
+            self.memory_limit = self.limits.memory_mb or min(
+                default_memory_limit(machine, threads.get(address, 1))
+                for address, machine in machines.items()
+            )
+            limits = self.limits._replace(memory_mb=self.memory_limit)
+            self.client.register_plugin(_Sweeper(self.client.id, self.name), name=self.name)
+            self.client.register_plugin(_Outpost(limits, solvers, loaded), name=self.name)
+            one_of_each = {machine.cpu: address for address, machine in machines.items()}
+            probes = [
+                self.client.submit(
+                    _load,
+                    self.name,
+                    each.name,
+                    workers=address,
+                    allow_other_workers=True,
+                    pure=False,
+                )
+                for address in one_of_each.values()
+                for each in solvers
+            ]
+            setups = set(self.client.gather(probes))
+        return {each.name: {s for s in setups if s.solver == each.name} for each in solvers}
+
+    def capacity(self) -> int:
+        if time.monotonic() > self.counted_at + 1:  # workers come and go
+            with _explained():
+                self.threads = max(1, sum(self.client.nthreads().values()))
+            self.counted_at = time.monotonic()
+        return self.threads
+
+    def submit(self, solver: Solver, job: Job) -> Future[Outcome]:
+        with _explained():
+            return self.executor.submit(_run, self.name, solver.name, *job)
+
+    def outcome(self, future: Future[Outcome]) -> Outcome:
+        with _explained():
+            return future.result()
+
+    def close(self) -> None:
+        with suppress(Exception):  # the scheduler may be gone; if not, its sweeper clears up
+            self.client.close(timeout=CONNECT_SECONDS)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except ValueError:
+        raise
+    except (Exception, asyncio.CancelledError) as error:
+        raise OSError(
+            f"the cluster failed ({type(error).__name__}: {str(error)[:200]})."
+            " Stored runs are safe: run the same command again to resume"
+        ) from None
+
+
+class _Outpost(WorkerPlugin):
+    """Brings users' files to each Dask worker, late ones too, and keeps a pool there."""
+
+    def __init__(self, limits: Limits, solvers: list[Solver], loaded: list[Loaded]) -> None:
+        self.limits = limits
+        self.solvers = {
+            solver.name: replace(solver, import_paths=tuple(map(Path, each.import_paths)))
+            for solver, each in zip(solvers, loaded, strict=True)
+        }
+        paths = {Path(file) for each in loaded for file in each.files}
+        self.files = {path: (path.read_bytes(), path.stat().st_mode) for path in paths}
+
+    def setup(self, worker: Any) -> None:
+        self.root = Path(tempfile.mkdtemp(dir=worker.local_directory))
+        for path, (content, mode) in self.files.items():
+            self._mirrored(path).parent.mkdir(parents=True, exist_ok=True)
+            self._mirrored(path).write_bytes(content)
+            self._mirrored(path).chmod(mode)
+        self.moved = {name: self._moved(solver) for name, solver in self.solvers.items()}
+        self.pool = Pool(self.limits)
+
+    def teardown(self, worker: Any) -> None:
+        self.pool.close()
+        shutil.rmtree(self.root, ignore_errors=True)
+
+    def _mirrored(self, path: Path) -> Path:
+        return self.root / Path(os.path.normpath(path)).relative_to("/")
+
+    def _moved(self, solver: Solver) -> Solver:
+        folder = self._mirrored(solver.folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        return replace(
+            solver,
+            folder=folder,
+            target=str(self._mirrored(Path(solver.target)))
+            if solver.target[:1] == "/"
+            else solver.target,
+            import_paths=tuple(map(self._mirrored, solver.import_paths)),
+        )
+
+
+class _Sweeper(SchedulerPlugin):
+    """Ends the study's processes when its runner disconnects, however that happens."""
+
+    def __init__(self, client: str, name: str) -> None:
+        self.client, self.name = client, name
+
+    def remove_client(self, scheduler: Any, client: str) -> None:
+        if client == self.client:
+            self.sweep = asyncio.create_task(self._sweep(scheduler))
+
+    async def _sweep(self, scheduler: Any) -> None:
+        with suppress(ValueError):  # the runner left before it sent its files
+            await scheduler.unregister_worker_plugin(None, self.name)
+        scheduler.remove_plugin(self.name)
+
+
+def _load(study: str, solver: str) -> Setup:
+    outpost: Any = get_worker().plugins[study]
+    return outpost.pool.load(outpost.moved[solver]).setup
+
+
+def _run(study: str, solver: str, *job: Any) -> Outcome:
+    outpost: Any = get_worker().plugins[study]
+    return outpost.pool.run(outpost.moved[solver], Job(*job))

@@ -1,0 +1,103 @@
+"""An external command as a backend."""
+
+import re
+import selectors
+import shutil
+import subprocess
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import IO
+
+from solvers import Budget, InvalidTour, NoTour, Problem, Unsupported
+from solvers.core.grid import parse_grid
+from solvers.core.problem import KNIGHT, Squares
+
+PLACEHOLDER = re.compile(r"(?<!\$)\{([a-zA-Z_]+)\}")
+PLACEHOLDERS = (
+    *("rows", "cols", "start_row", "start_col", "end_row", "end_col", "closed", "holes"),
+    *("leaper_a", "leaper_b", "seed", "time_limit"),
+)
+DENIAL = re.compile(r"^\s*(no tour|infeasible)\b", re.IGNORECASE | re.MULTILINE)
+
+
+def check_placeholders(arguments: Sequence[str]) -> None:
+    for name in PLACEHOLDER.findall(" ".join(arguments)):
+        if name not in PLACEHOLDERS:
+            nearest = get_close_matches(name, PLACEHOLDERS, n=1, cutoff=0)[0]
+            raise ValueError(
+                f"unknown placeholder {{{name}}}; the nearest valid one is {{{nearest}}}"
+            )
+
+
+class Command:
+    """Called as a backend, it returns what the program printed, to be read off the clock."""
+
+    def __init__(self, arguments: Sequence[str]) -> None:
+        if shutil.which(arguments[0]) is None:
+            raise ValueError(f"there is no program {arguments[0]!r} that can be run")
+        self.arguments = arguments
+        self.takes = set(PLACEHOLDER.findall(" ".join(arguments)))
+
+    def __call__(self, problem: Problem, budget: Budget) -> str | None:
+        self._refuse_what_it_cannot_be_told(problem)
+        holes = ";".join(f"{row},{col}" for row, col in sorted(problem.holes))
+        start, end = problem.start or (-1, -1), problem.end or (-1, -1)
+        facts = problem.rows, problem.cols, *start, *end, int(problem.closed), holes
+        limits = budget.seed, f"{budget.remaining():.3f}"
+        values = dict(zip(PLACEHOLDERS, (*facts, *problem.leaper, *limits), strict=True))
+        arguments = [PLACEHOLDER.sub(lambda m: str(values[m[1]]), each) for each in self.arguments]
+
+        pipe = subprocess.PIPE
+        with subprocess.Popen(arguments, stdout=pipe, stderr=pipe, bufsize=0) as process:
+            try:
+                printed, complaints = _read_output(process, 32 * problem.area + 2**16, budget)
+                code = process.wait()
+            finally:
+                process.kill()
+        if code:
+            last_line = complaints.strip().rpartition("\n")[2]
+            raise ChildProcessError(f"the command exited with code {code}. {last_line}".strip())
+        if DENIAL.search(printed[:4096]):
+            raise NoTour
+        return printed if printed.strip() else None
+
+    def _refuse_what_it_cannot_be_told(self, problem: Problem) -> None:
+        needs = {
+            "start_row": problem.start,
+            "end_row": problem.end,
+            "closed": problem.closed,
+            "holes": problem.holes,
+            "leaper_a": problem.leaper != KNIGHT,
+        }
+        # A program that is told no start most often begins at the corner.
+        for name, needed in needs.items():
+            if needed and needed != (0, 0) and name not in self.takes:
+                raise Unsupported(f"the command has no {{{name}}} placeholder")
+
+
+def read_answer(printed: str, problem: Problem) -> Squares:
+    try:
+        return parse_grid(printed, problem)
+    except ValueError as error:
+        raise InvalidTour(f"the command's output: {error}") from None
+
+
+def _read_output(process: subprocess.Popen[bytes], most: int, budget: Budget) -> list[str]:
+    """The last `most` bytes of its output and of its errors: a flood must not fill our memory."""
+    assert process.stdout and process.stderr
+    kept: dict[IO[bytes], bytearray] = {process.stdout: bytearray(), process.stderr: bytearray()}
+    with selectors.DefaultSelector() as selector:
+        for stream in kept:
+            selector.register(stream, selectors.EVENT_READ, stream)
+        while selector.get_map():
+            budget.check()
+            ready = selector.select(min(budget.remaining(), 0.05))
+            if not ready and process.poll() is not None:  # a child of its own holds the pipes
+                break
+            for key, _ in ready:
+                if chunk := key.data.read(2**16):
+                    kept[key.data] += chunk
+                    del kept[key.data][:-most]
+                else:
+                    selector.unregister(key.data)
+    return [output.decode("utf-8-sig", errors="replace") for output in kept.values()]

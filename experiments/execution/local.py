@@ -1,0 +1,39 @@
+"""Running a study on this machine."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from experiments.contestant import Solver
+from experiments.execution.messages import Job, Limits, Loaded, Outcome, Setup
+from experiments.execution.pool import Pool
+from experiments.provenance import default_memory_limit, this_machine
+
+
+class LocalRunner:
+    """A thread for each job, which spends its time waiting for a worker process."""
+
+    def __init__(self, limits: Limits, jobs: int) -> None:
+        self.memory_limit = limits.memory_mb or default_memory_limit(this_machine(), jobs)
+        self.pool = Pool(limits._replace(memory_mb=self.memory_limit))
+        self.jobs = jobs
+        self.threads = ThreadPoolExecutor(jobs)
+        self.loaders = ThreadPoolExecutor(min(this_machine().cores, 8))  # nothing is timed yet
+
+    def load_files(self, solvers: list[Solver]) -> list[Loaded]:
+        return list(self.loaders.map(self.pool.load, solvers))
+
+    def load(self, solvers: list[Solver]) -> dict[str, set[Setup]]:
+        return {loaded.setup.solver: {loaded.setup} for loaded in self.load_files(solvers)}
+
+    def capacity(self) -> int:
+        return self.jobs
+
+    def submit(self, solver: Solver, job: Job) -> Future[Outcome]:
+        return self.threads.submit(self.pool.run, solver, job)
+
+    def outcome(self, future: Future[Outcome]) -> Outcome:
+        return future.result()
+
+    def close(self) -> None:
+        self.pool.close()
+        for threads in self.threads, self.loaders:
+            threads.shutdown(cancel_futures=True)

@@ -1,0 +1,1 @@
+"""Statistics, plots and pages, made from the store alone."""

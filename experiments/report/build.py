@@ -1,0 +1,132 @@
+"""Writing a folder's tables, plots and pages from its store."""
+
+from base64 import b64encode
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from experiments.report import curves, statistics, tables, words
+from experiments.report.analysis import Analysis
+from experiments.report.findings import article_claims, cautions, findings
+from experiments.report.heatmaps import heatmaps
+from experiments.report.scaling import time_by_size
+from experiments.report.style import Plot, label, plotting, save, styles_for
+from experiments.results import read_results
+from solvers.core.drawing import draw
+
+PAGES = {"report.html": None, "report.md": words.for_markdown, "ranking.tex": words.for_latex}
+OUR_PLOTS = (
+    "time_by_size",
+    "heatmap_time_*",
+    "heatmap_nodes_*",
+    "cactus",
+    "profile",
+    "head_to_head",
+    "tour",
+)
+
+
+class Report:
+    """Everything that the templates show."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis, self.session = analysis, analysis.session
+        self.failures = tables.failures(analysis)
+        self.cautions = list(cautions(analysis))
+        self.findings = list(findings(analysis))
+        self.claims = list(article_claims(analysis))
+        self.winners = tables.winners(analysis)
+        self.rankings = tables.rankings(analysis)
+        self.speed_ups = tables.speed_ups(analysis)
+        self.knowledge, self.machines = tables.knowledge(analysis), tables.machines(analysis)
+        in_order = analysis.runs.sort_values("position", kind="stable")
+        self.summaries = {
+            "summary.csv": ("All runs", [], statistics.summarise(analysis.runs, [])),
+            "by_group.csv": ("By group", ["group"], statistics.summarise(in_order, ["group"])),
+            "by_size.csv": (
+                "By size",
+                ["group", "board"],
+                statistics.summarise(in_order, ["group", "board"]),
+            ),
+        }
+        self.counts = [
+            tables.counts(title, summary, by, file)
+            for file, (title, by, summary) in self.summaries.items()
+        ]
+        runs = analysis.results.runs
+        self.scope = (
+            f"{words.plural(len(runs), 'run')} of"
+            f" {words.plural(len(analysis.solvers), 'solver')} on"
+            f" {words.plural(runs['instance'].nunique(), 'instance')}, with a time limit of"
+            f" {' or '.join(map(words.duration, sorted(runs['time_limit'].unique())))}"
+        )
+        libraries = analysis.results.libraries.items()
+        self.libraries = ", ".join(
+            f"{name} {' and '.join(versions)}" for name, versions in libraries
+        )
+        support = runs.loc[runs["support"] != "", "support"].value_counts()
+        self.support = ", ".join(f"{ground}: {amount:,}" for ground, amount in support.items())
+
+    def terminal_text(self) -> str:
+        top = [str(self.failures)] if self.failures else []
+        sentences = map(words.printable, (*self.cautions, *self.findings))
+        return "\n\n".join(["", *top, *map(str, self.rankings), *sentences])[1:]
+
+
+def write_report(folder: Path) -> Report:
+    results = read_results(folder)
+    if results.runs.empty:
+        raise ValueError(f"no run in {folder} has finished yet, so there is no report")
+    report = Report(Analysis(results))
+    words.write_csv(results.runs.drop(columns=["position", "current"]), folder / "runs.csv")
+    for file, (_, by, summary) in report.summaries.items():
+        if not by:
+            ranking = report.analysis.rankings.get("tour", pd.DataFrame({"rank": []}))
+            unranked = summary["solver"].map(report.analysis.why_unranked)
+            summary = summary.assign(rank=summary["solver"].map(ranking["rank"]), unranked=unranked)
+        words.write_csv(summary, folder / file)
+
+    for pattern in OUR_PLOTS:  # so that none of an earlier study is taken for this one's
+        for stale in folder.glob(f"plots/{pattern}.[ps][nv]g"):
+            stale.unlink()
+    plots = []
+    with plotting():
+        for plot in filter(None, draw_plots(report.analysis)):
+            save(plot.figure, folder / "plots", plot.name)
+            picture = b64encode((folder / "plots" / f"{plot.name}.png").read_bytes()).decode()
+            plots.append(
+                plot._asdict()
+                | {"figure": None, "png": picture, "inches": plot.figure.get_figwidth()}
+            )
+
+    for page, escape in PAGES.items():
+        # Whatever a template prints is escaped for its format, so no place can be forgotten.
+        environment = Environment(
+            loader=PackageLoader("experiments.report"),
+            autoescape=escape is None,
+            finalize=escape,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+        )
+        text = environment.get_template(f"{page}.j2").render(
+            report=report, plots=plots, statistics=statistics
+        )
+        (folder / page).write_text(text, encoding="utf-8")
+    return report
+
+
+def draw_plots(analysis: Analysis) -> Iterator[Plot | None]:
+    styles = styles_for(
+        {solver["name"]: solver["backend"] for solver in analysis.session["solvers"]}
+    )
+    for plot in time_by_size, curves.cactus, curves.profile, curves.head_to_head:
+        yield plot(analysis, styles)
+    yield from heatmaps(analysis)
+    if analysis.results.example:
+        solver, problem, squares = analysis.results.example
+        figure = draw(problem, squares, title=f"{problem}, by {label(solver, 40)}")
+        yield Plot("tour", "A tour", "One of the study's validated tours.", figure)

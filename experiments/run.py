@@ -1,0 +1,67 @@
+"""Run a study, store each run as it ends, and write a report. Run it again to resume.
+
+Exits 0 when the study ran (a timeout is a result), 1 when a run was wrong or raised an error,
+2 on bad usage or when results cannot be stored, and 130 when interrupted.
+"""
+
+import argparse
+import os
+from pathlib import Path
+
+from solvers.core.commandline import run_command
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m experiments.run", description=__doc__)
+    built_in = sorted(path.stem for path in Path(__file__).with_name("studies").glob("*.toml"))
+    add = parser.add_argument
+    add("study", nargs="?", default="default", help=f"a TOML file, or {', '.join(built_in)}")
+    add("--solvers", nargs="+", help='such as cpsat "cpsat[model=positions]" mine.py:find_tour')
+    add("--sizes", nargs="+", help="such as 5-8 3x7 100; replaces the study's instances")
+    add("--instances", nargs="+", metavar="FILE_OR_FOLDER", help="maps or ASP facts; likewise")
+    add("--starts", nargs="+", help="all, corner, centre, any, random:N or ROW,COL from 0")
+    add("--closed", action="store_true", default=None, help="ask for closed tours")
+    add("--time-limit", type=float, metavar="SECONDS")
+    add("--memory-limit", type=int, metavar="MB", help="default: half the memory, over the cores")
+    add("--repeats", type=int, metavar="N", help="repeat i runs with the seed plus i")
+    add("--seed", type=int, metavar="N")
+    add("--jobs", type=int, metavar="N", help="runs at a time (default: all cores but one)")
+    add("--scheduler", metavar="ADDRESS", help="run on this dask.distributed cluster")
+    add("--out", type=Path, metavar="FOLDER", help="default: results/STUDY")
+    add("--report-only", action="store_true", help="rebuild the report from the folder's store")
+    arguments = parser.parse_args()
+    if arguments.jobs is not None and not 1 <= arguments.jobs <= 1024:
+        parser.error("--jobs must be from 1 to 1024")
+    if os.name != "posix":
+        parser.error("the runner needs Linux or macOS; on Windows, use WSL")
+    return arguments
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    folder = arguments.out or Path("results", Path(arguments.study).stem)
+    # Each stage imports only when it is reached, so that help and usage errors come at once.
+    finished = arguments.report_only or run(arguments, folder)
+
+    from experiments.report.build import write_report
+
+    report = write_report(folder)
+    print(report.terminal_text())
+    print(f"\nThe report is {folder / 'report.html'}")
+    if not finished:
+        print("Interrupted: run the same command again to resume.")
+        return 130
+    return 1 if report.failures else 0
+
+
+def run(arguments: argparse.Namespace, folder: Path) -> bool:
+    from experiments.provenance import default_jobs
+    from experiments.session import run_study
+    from experiments.study import find_study, read_study
+
+    study, solvers = read_study(find_study(arguments.study), vars(arguments))
+    return run_study(study, solvers, folder, arguments.jobs or default_jobs(), arguments.scheduler)
+
+
+if __name__ == "__main__":
+    run_command(main)

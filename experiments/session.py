@@ -1,0 +1,154 @@
+"""One sitting of a study: load the solvers, reuse what holds, run the rest, store each run."""
+
+import signal
+import sys
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import closing, contextmanager
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+from tqdm import tqdm
+
+from experiments import store as stores
+from experiments.contestant import Solver
+from experiments.execution.local import LocalRunner
+from experiments.execution.messages import Job, Limits, Measured, Outcome, Runner, Setup
+from experiments.instances import expand
+from experiments.plan import Plan, Slot
+from experiments.provenance import anonymous, suite_version, this_machine
+from experiments.study import Study
+from solvers import Status
+
+SKIPPED = Measured(Status.SKIPPED, message="not measured: it decided nothing at two smaller sizes")
+
+
+def run_study(
+    study: Study, solvers: list[Solver], folder: Path, jobs: int, scheduler: str | None = None
+) -> bool:
+    """Bring the folder's store up to date with the study. Return False if interrupted."""
+    instances = expand(study, len(solvers))
+    limits = Limits(study.memory_limit, study.warmup_limit, study.load_limit)
+    with stores.writing(folder) as store, closing(_runner(limits, jobs, scheduler)) as runner:
+        _say(f"Loading {len(solvers)} solver{'s' * (len(solvers) > 1)} (the first time compiles)")
+        setups = runner.load(solvers)
+        plan = Plan(study, solvers, instances, runner.memory_limit, store)
+        for solver in solvers:
+            _say(plan.reuse(solver.name, setups[solver.name], store))
+        reused = plan.reused_ids()
+        store.begin_session(_details(study, solvers, plan, runner), reused)
+        _say(f"{len(plan):,} runs: {len(reused):,} reused, {len(plan) - len(reused):,} to do")
+        pace = 0.2 if sys.stderr.isatty() else 30  # a log file needs few updates
+        with tqdm(
+            total=len(plan),
+            initial=len(reused),
+            unit="run",
+            mininterval=pace,
+            maxinterval=60,
+            smoothing=0,
+        ) as bar:
+            return _Dispatcher(plan, runner, store, setups, bar).run()
+
+
+def _runner(limits: Limits, jobs: int, scheduler: str | None) -> Runner:
+    if scheduler is None:
+        return LocalRunner(limits, jobs)
+    try:
+        from experiments.execution.cluster import ClusterRunner
+    except ImportError:
+        raise ValueError('--scheduler needs the cluster extra: pip install ".[cluster]"') from None
+    return ClusterRunner(limits, scheduler)
+
+
+def _say(line: str) -> None:
+    if line:
+        print(line, file=sys.stderr)
+
+
+def _details(study: Study, solvers: list[Solver], plan: Plan, runner: Runner) -> dict[str, Any]:
+    settings = study.model_dump(exclude={"solvers"})
+    settings["memory_limit"] = runner.memory_limit
+    for group in settings["groups"]:
+        group["files"] = [anonymous(Path(file).name) for file in group["files"]]
+    return {
+        "study": settings,
+        "solvers": [
+            {
+                "name": solver.name,
+                "backend": solver.backend,
+                "knows": solver.knows,
+                "specialist": solver.specialist,
+                "external": bool(solver.command),
+            }
+            for solver in solvers
+        ],
+        "planned": len(plan),
+        "jobs": runner.capacity(),
+        **suite_version(),
+    }
+
+
+class _Dispatcher:
+    """Keeps the runner full, and stores each outcome as it arrives."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        runner: Runner,
+        store: stores.Store,
+        setups: dict[str, set[Setup]],
+        bar: tqdm,
+    ) -> None:
+        self.plan, self.runner, self.store, self.setups, self.bar = plan, runner, store, setups, bar
+        self.running: dict[Future[Outcome], Slot] = {}
+        self.finished: SimpleQueue[Future[Outcome] | None] = SimpleQueue()  # None: a signal
+
+    def run(self) -> bool:
+        with self._signals_queued():
+            for wave in self.plan.waves(self.runner.capacity()):
+                for solver, slot in wave:
+                    self._start(solver, slot)
+                    if not self._wait(until_below=self.runner.capacity()):
+                        return False
+                if not self._wait(until_below=1):
+                    return False
+        return True
+
+    def _start(self, solver: Solver, slot: Slot) -> None:
+        if self.plan.has_fallen_off(solver.name, slot):
+            self._keep(slot, Outcome(SKIPPED, min(self.setups[solver.name]), this_machine(), True))
+            return
+        _, _, seed, time_limit, _ = slot.key
+        future = self.runner.submit(solver, Job(slot.instance.problem, time_limit, seed))
+        self.running[future] = slot
+        future.add_done_callback(self.finished.put)
+
+    def _wait(self, until_below: int) -> bool:
+        """Store outcomes until fewer runs are under way. Return False on a signal."""
+        while len(self.running) >= until_below:
+            future = self.finished.get()
+            if future is None:
+                for done in [each for each in self.running if each.done()]:
+                    self._keep(self.running[done], self.runner.outcome(done))
+                return False
+            self._keep(self.running.pop(future), self.runner.outcome(future))
+        return True
+
+    def _keep(self, slot: Slot, outcome: Outcome) -> None:
+        self.store.add_run(slot.key, outcome)
+        self.plan.note(outcome.setup.solver, slot, outcome.measured.status)
+        self.bar.update()
+
+    @contextmanager
+    def _signals_queued(self) -> Iterator[None]:
+        """As an exception, Ctrl-C could fall between a run's end and its storing."""
+        previous = {
+            number: signal.signal(number, lambda *_: self.finished.put(None))
+            for number in (signal.SIGINT, signal.SIGTERM)
+        }
+        try:
+            yield
+        finally:
+            for number, handler in previous.items():
+                signal.signal(number, handler)

@@ -1,0 +1,62 @@
+import textwrap
+import uuid
+
+import psutil
+import pytest
+
+import experiments
+from experiments.session import run_study
+from experiments.study import find_study, read_study
+
+PREAMBLE = """\
+import ctypes, os, signal, subprocess, sys, threading, time
+from solvers import NoTour
+
+def honest(problem, budget):
+    from solvers.recursive import find_tour
+    return find_tour(problem, budget)
+
+"""
+
+
+class Lab:
+    """A user's folder, with their solvers and results."""
+
+    def __init__(self, folder, mark):
+        self.folder, self.mark = folder, mark
+        self.out = folder / "out"
+
+    def write(self, name, text):
+        text = textwrap.dedent(text)
+        (self.folder / name).write_text(PREAMBLE * name.endswith(".py") + text)
+
+    def run(self, study="default", jobs=1, scheduler=None, **flags):
+        parsed = read_study(find_study(study), flags)
+        assert run_study(*parsed, self.out, jobs, scheduler)
+        return self.runs()
+
+    def runs(self, **options):
+        return experiments.load(self.out, **options)
+
+    def stored(self):
+        try:
+            return len(self.runs())
+        except (ValueError, OSError):
+            return 0
+
+    def processes(self):
+        """Those that this test started, directly or not, and that still run."""
+        found = psutil.process_iter(["environ"])
+        return [p for p in found if (p.info["environ"] or {}).get("TEST_MARK") == self.mark]
+
+
+@pytest.fixture
+def lab(tmp_path, monkeypatch):
+    lab = Lab(tmp_path, uuid.uuid4().hex)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TEST_MARK", lab.mark)
+    yield lab
+    survivors = lab.processes()
+    for process in survivors:
+        process.kill()
+    assert not survivors

@@ -1,0 +1,191 @@
+"""Nothing lost, nothing stale."""
+
+import getpass
+import resource
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from support import ROOT, command, wait_until
+
+STUDY = [
+    "--solvers",
+    "mine.py",
+    "--sizes",
+    "3x4",
+    "--repeats",
+    "40",
+    "--time-limit",
+    "99",
+    "--out",
+    "out",
+]
+STALLS_ON_ITS_TENTH_RUN = """
+def find_tour(problem, budget):
+    if budget.remaining() > 9:  # not a warm-up
+        print(budget.seed, file=open("calls", "a"), flush=True)
+        if len(open("calls").readlines()) == 10:
+            subprocess.run("setsid sleep 99 & touch stalled", shell=True)
+            ctypes.PyDLL(None).sleep(99)
+    return honest(problem, budget)
+"""
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_resumes_after_a_signal(lab, stop):
+    lab.write("mine.py", STALLS_ON_ITS_TENTH_RUN)
+    arguments = [sys.executable, "-m", "experiments.run", *STUDY]
+    with subprocess.Popen(arguments, stdout=subprocess.DEVNULL) as runner:
+        wait_until((lab.folder / "stalled").exists)
+        with pytest.raises(ValueError, match="another runner"):
+            lab.run(solvers=["recursive"], sizes=["5"])
+        runner.send_signal(stop)
+    wait_until(lambda: not lab.processes(), seconds=10)
+    assert lab.stored() == 9
+    if stop != signal.SIGKILL:
+        assert runner.returncode == 130
+        assert "incomplete: 9 of 40" in (lab.out / "report.md").read_text()
+
+    runs = lab.run(solvers=["mine.py"], sizes=["3x4"], repeats=40, time_limit=99.0)
+    assert list(runs["repeat"]) == list(runs["seed"]) == list(range(40))
+    assert len((lab.folder / "calls").read_text().split()) == 41
+
+
+def test_resumes_after_a_full_disk(lab):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+
+    lab.write("mine.py", "find_tour = honest")
+    failed = command("experiments.run", *STUDY, preexec_fn=small_disk)
+    assert (failed.returncode, "Stored runs are safe" in failed.stderr) == (2, True)
+    kept = lab.runs()
+    assert 0 < len(kept) < 40
+    runs = lab.run(solvers=["mine.py"], sizes=["3x4"], repeats=40, time_limit=99.0)
+    assert list(runs["repeat"]) == list(range(40))
+    assert set(kept["seconds"]) < set(runs["seconds"])
+
+
+def test_runs_only_what_is_new(lab):
+    lab.write("mine.py", "find_tour = honest")
+    lab.run(solvers=["mine.py"], sizes=["3x4"])
+    lab.run(solvers=["mine.py"], sizes=["3x4"], repeats=2)
+    lab.run(solvers=["mine.py"], sizes=["3x4", "3x3"], repeats=2, jobs=2)
+    runs = lab.run(solvers=["mine.py", "recursive"], sizes=["3x4", "3x3"], repeats=2)
+    assert list(runs["session"]) == [1, 2, 3, 3, 4, 4, 4, 4]
+    assert len(lab.run(solvers=["recursive"], sizes=["3x3"])) == 1
+    assert len(lab.runs(earlier=True)) == 8
+
+
+def test_says_why_a_run_is_stale_and_keeps_it(lab, capsys):
+    lab.write("helper.py", "")
+    lab.write(
+        "mine.py",
+        """
+        def find_tour(problem, budget, depth=0):
+            if problem.rows == 99:
+                import helper
+        """,
+    )
+
+    def run(depth=0, **flags):
+        solver = {"name": "mine", "backend": "mine.py", "options": {"depth": depth}}
+        (session,) = lab.run(solvers=[solver], sizes=["5"], **flags)["session"]
+        return session, capsys.readouterr().err
+
+    assert run()[0] == run()[0] == 1
+    lab.write("helper.py", "changed = True")
+    for session, change, reason in [
+        (3, {}, "its code (helper)"),
+        (4, {"depth": 1}, "its options (depth)"),
+        (5, {"depth": 1, "time_limit": 3.0}, "the time limit (0.5 to 3 s)"),
+        (6, {"depth": 1, "memory_limit": 77}, "the memory limit"),
+    ]:
+        ran_in, said = run(**change)
+        assert (ran_in, reason in said) == (session, True), said
+    assert run()[0] == 3
+    assert len(lab.runs(earlier=True)) == 5
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [('"cpu": "', '"cpu": "Old ', "the CPU"), ('"networkx": "', '"networkx": "0', "(networkx)")],
+)
+def test_another_cpu_or_library_makes_runs_stale(lab, capsys, old, new, reason):
+    lab.run(solvers=["networkx"], sizes=["5"])
+    with closing(sqlite3.connect(lab.out / "runs.sqlite")) as db, db:
+        db.execute("UPDATE setups SET conditions = replace(conditions, ?, ?)", (old, new))
+    assert list(lab.run(solvers=["networkx"], sizes=["5"])["session"]) == [2]
+    assert reason in capsys.readouterr().err
+
+
+def test_code_that_changes_midway_is_not_mixed_in(lab):
+    lab.write(
+        "mine.py",
+        """
+        def find_tour(problem, budget):
+            if problem.rows == 6:
+                print("# edited", file=open(__file__, "a"), flush=True)
+                os._exit(1)
+        """,
+    )
+    with pytest.raises(ValueError, match="changed while the study ran"):
+        lab.run(solvers=["mine.py"], sizes=["6"], repeats=2)
+    assert lab.stored() == 1
+
+
+def test_a_newer_store_is_refused_untouched(lab):
+    lab.out.mkdir()
+    with closing(sqlite3.connect(lab.out / "runs.sqlite")) as db:
+        db.execute("PRAGMA user_version = 99")
+    before = (lab.out / "runs.sqlite").read_bytes()
+    for use in lab.runs, lab.run:
+        with pytest.raises(ValueError, match="format 99"):
+            use()
+    assert [path.read_bytes() for path in lab.out.iterdir()] == [before]
+
+
+def test_a_store_of_format_1_opens_whole(lab):
+    lab.out.mkdir()
+    with closing(sqlite3.connect(lab.out / "runs.sqlite")) as db:
+        db.executescript((ROOT / "tests/data/store-format-1.sql").read_text())
+    assert list(lab.runs()["status"]) == ["solved", "infeasible"] * 2
+    assert list(lab.runs()["nodes"][:2]) == [12, 15]
+    assert command("experiments.run", "--report-only", "--out", lab.out).returncode == 0
+    lab.run(solvers=["recursive"], sizes=["5"])
+    assert len(lab.runs(earlier=True)) == 5
+
+
+def test_the_store_names_no_user(lab, monkeypatch):
+    monkeypatch.setenv("HOME", str(lab.folder))
+    monkeypatch.setenv("LOGNAME", "someone")
+    lab.write("board.txt", "....\n....\n....")
+    lab.write("mine.py", "def find_tour(problem, budget, at): open(f'{at}/by-someone/x')")
+    runs = lab.run(solvers=[f"{lab.folder}/mine.py[at={lab.folder}]"], instances=[str(lab.folder)])
+    assert "~/by-USER/x" in runs["message"][0]
+    stored = (lab.out / "runs.sqlite").read_bytes().decode(errors="replace")
+    assert str(Path.home()) not in stored
+    assert getpass.getuser() not in stored
+    assert all(word in stored for word in ("commit", "python", "seed", "cpu"))
+
+
+def test_a_ladder_skips_after_two_sizes_in_a_row(lab):
+    lab.write(
+        "mine.py",
+        """
+        def find_tour(problem, budget):
+            return honest(problem, budget) if problem.cols in (4, 8, 11) else None
+        """,
+    )
+    sizes = ["3x4", "3x7", "3x8", "3x9", "3x10", "3x11"]
+    lab.write(
+        "s.toml", f'solvers = ["mine.py"]\n[[groups]]\nname = "a"\nladder = true\nsizes = {sizes}'
+    )
+    expected = ["solved", "gave_up", "solved", "gave_up", "gave_up", "skipped"]
+    assert (
+        list(lab.run("s.toml", jobs=2)["status"]) == list(lab.run("s.toml")["status"]) == expected
+    )
+    assert lab.run(solvers=["mine.py"], sizes=sizes, time_limit=10.0)["status"][5] == "solved"

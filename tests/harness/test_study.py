@@ -1,0 +1,146 @@
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import command
+
+from experiments.instances import expand
+from experiments.study import Study, built_in_studies, find_study, parse_table, read_study
+from solvers import backends
+from solvers.core.colours import colour_counts
+
+GROUP = '[[groups]]\nname = "a"\nsizes = [5]\n'
+
+
+def instances(study="default", **flags):
+    parsed, solvers = read_study(find_study(study), flags)
+    return expand(parsed, len(solvers))
+
+
+def names(study="default", **flags):
+    return [instance.name for instance in instances(study, **flags)]
+
+
+@pytest.mark.parametrize("name", built_in_studies())
+def test_built_in_studies_expand(name):
+    assert len(instances(name)) > 10
+
+
+def test_the_default_study_has_every_backend_and_the_article_every_start():
+    assert [solver.name for solver in read_study(find_study("default"))[1]] == backends()
+    assert len(instances("article")) == 25 + 36 + 64
+
+
+def test_flags_replace_instances_and_override_settings(lab):
+    assert names(sizes=["5-6", "3×7", "6X6"], starts=["centre"]) == [
+        "5x5 from (2,2)",
+        "6x6 from (3,3)",
+        "3x7 from (1,3)",
+    ]
+    assert names(sizes=["6"], starts=["corner", "0,0", "Any"], closed=True) == [
+        "6x6 closed from (0,0)",
+        "6x6 closed",
+    ]
+    lab.write("s.toml", GROUP + "time_limit = 9\nstarts = [4, 4]")
+    (instance,) = instances("s.toml", time_limit=2.0)
+    assert (instance.problem.start, instance.group.time_limit) == ((4, 4), 2)
+
+
+def test_a_study_finds_files_beside_itself(lab):
+    (lab.folder / "lab/boards").mkdir(parents=True)
+    lab.write("lab/boards/one.ASP", "size(6). forbidden(1,1).")
+    lab.write("lab/boards/two.txt", ".S.\n.#.")
+    lab.write("lab/boards/answers.csv", "not a board")
+    text = '\ufeffsolvers = ["mine.py:a", "mine.py:b", "x.y:f"]\r\n'
+    text += '[[groups]]\r\nname = "a"\r\nfiles = "boards"'
+    (lab.folder / "lab/s.toml").write_bytes(text.encode())
+    assert [str(each.problem) for each in instances("lab/s.toml")] == [
+        "6x6 closed with 1 hole",
+        "2x3 with 1 hole from (0,1)",
+    ]
+    solvers = read_study(find_study("lab/s.toml"))[1]
+    assert [solver.name for solver in solvers] == ["mine:a", "mine:b", "y"]
+    assert solvers[0].target == f"{lab.folder}/lab/mine.py:a"
+
+
+def test_generated_holes_are_seeded_and_balanced(lab):
+    lab.write("s.toml", GROUP.replace("[5]", "[9, 10]") + "holes = {density = 0.2, boards = 4}")
+    problems = [instance.problem for instance in instances("s.toml")]
+    assert problems == [instance.problem for instance in instances("s.toml")]
+    assert problems != [instance.problem for instance in instances("s.toml", seed=1)]
+    assert [colour_counts(problem) for problem in problems] == [(32, 32)] * 4 + [(40, 40)] * 4
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("time_limt = 1\n" + GROUP, "'time_limt'; the nearest valid one is 'time_limit'"),
+        (GROUP + "Starts = 'all'", "groups #1: unknown key 'Starts'.* 'starts'"),
+        ("solvers = [{backnd = 'sat'}]\n" + GROUP, "'backnd'.* 'backend'"),
+        ("solvers = ['cpsta']\n" + GROUP, "did you mean 'cpsat'"),
+        ("solvers = ['sat', 'sat']\n" + GROUP, "two solvers are named 'sat'"),
+        ("solvers = [{command = ['x', '{colls}']}]\n" + GROUP, "{cols}"),
+        ("time_limit = nan\n" + GROUP, "time_limit"),
+        ("repeats = 0\n" + GROUP, "repeats"),
+        ("repeats = 999999999\n" + GROUP, "limit of 1,000,000 runs"),
+        (GROUP.replace("5", "'5-20000'") + "starts = 'all'", "limit of 1,000,000 runs"),
+        (GROUP.replace("5", "20000") + "holes = {density = 0.5}", "holes in all"),
+        (GROUP.replace("5", "'8-5'"), "'8-5' is not a size"),
+        (GROUP + "starts = ['9,9']", "group 'a': start: .* off the 5x5 board"),
+        (GROUP + "starts = 'middle'", "'middle' is none of"),
+        (GROUP + GROUP, "same name"),
+        (GROUP + "closed = yes", "line 4"),
+        ("", "groups"),
+    ],
+)
+def test_a_bad_study_names_the_cause(lab, text, message):
+    lab.write("s.toml", text)
+    with pytest.raises(ValueError, match=message):
+        instances("s.toml")
+
+
+VALUES = [
+    "0",
+    "3",
+    "-1",
+    "0.5",
+    "inf",
+    "true",
+    "[]",
+    "{}",
+    "[0, 1]",
+    "[[1, 1]]",
+    "'all'",
+    "'random:3'",
+]
+VALUES += [
+    "'2-4'",
+    "'1x2'",
+    "10000000000000000000000",
+    "{density = 0.9}",
+    "{density = [0]}",
+    "1979-05-27",
+]
+KEYS = ["sizes", "starts", "end", "closed", "leaper", "holes", "ladder", "repeats", "time_limit"]
+
+
+@settings(max_examples=400)
+@given(
+    st.dictionaries(st.sampled_from(KEYS), st.sampled_from(VALUES), max_size=3), st.text(max_size=2)
+)
+def test_no_study_file_crashes(settings, noise):
+    lines = [f"{key} = {value}" for key, value in ({"sizes": "3"} | settings).items()]
+    with suppress(ValueError):
+        table = parse_table("\n".join(["[[groups]]", "name = 'a'", *lines, "#" + noise]), "s")
+        assert all(each.problem.size for each in expand(Study.model_validate(table), 1))
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["nothing"], ["--time-limit", "-1"], ["--jobs", "0"], ["--report-only"], ["--instances", "x"]],
+    ids=str,
+)
+def test_bad_usage_exits_2_and_writes_nothing(lab, arguments):
+    assert command("experiments.run", *arguments).returncode == 2
+    assert not list(lab.folder.iterdir())
