@@ -99,6 +99,7 @@ def auto() -> None:
 
 def tiling() -> None:
     pick = Random(1).randrange
+    np.ones(2**26)  # a virtual machine is slow to touch memory for the first time
     for side in 4000, 4001:
         problems = [Problem(side, side, (2 * pick(2000), 2 * pick(2000))) for _ in range(9)]
         per_square = 1e9 / side**2

@@ -157,15 +157,18 @@ def _band(height: int, budget: Budget) -> Squares:
 @cache
 def _short_band(height: int) -> Packed:
     """From a square that the host's corner leaps to, to one that its neighbour leaps from."""
-    problem = Problem(height, BAND, start=(1, 1), end=(1, 0))
-    if height == 4:
-        other_half = [(row, col) for row, col in problem.squares() if (row // 2 + col) % 2 == 0]
-        problem = Problem(height, BAND, start=(1, 1), end=(3, 0), holes=other_half)
+    board = Problem(height, BAND)
+    other_half = {(row, col) for row, col in board.squares() if (row // 2 + col) % 2 == 0}
+    holes = other_half if height == 4 else set()
+    ends = [(1, 0)] * (height != 4) + [(3, 0)] * (height > 3)
+    problems = [
+        Problem(height, BAND, start, end, holes=holes) for start in ((1, 1), (2, 0)) for end in ends
+    ]
 
     def meets_next_band(path: list[Square]) -> bool:
         return path[path.index((0, BAND - 1)) + 1] == (2, BAND - 2)
 
-    return _solve_block(lambda: [problem], meets_next_band)
+    return _solve_block(lambda: problems, meets_next_band)
 
 
 @lru_cache(4096)

@@ -57,8 +57,10 @@ class _TwoFactor:
         rows, cols, area = self.problem.rows, self.problem.cols, self.problem.area
         by_columns = cols > 2 * rows
         steps = [step[::-1] if by_columns else step for step in self.problem.moves]
-        forward = sorted((step, move) for move, step in enumerate(steps) if step > (0, 0))
-        preferred = np.array([move for _, move in forward], np.uint64)
+        forward = [move for move, step in enumerate(steps) if step > (0, 0)]
+        # Of the knight's 24 orders, leftwards first leaves the shortest augmenting paths.
+        forward.sort(key=lambda move: (steps[move][1] > 0, steps[move]))
+        preferred = np.array(forward, np.uint64)
         for done in range(0, area, matching.SLICE):
             self.budget.check()
             cell, stride = (done % rows * cols + done // rows, cols) if by_columns else (done, 1)

@@ -123,7 +123,7 @@ def judge(problem: Problem, claimed: Attempt) -> Result:
     """Check a claim's evidence. Raises InvalidTour or InvalidCertificate."""
     tour, certificate, message = None, None, claimed.message
     if claimed.claim is Status.SOLVED:
-        squares = checked_tour(problem, claimed.evidence)
+        squares = checked_tour(problem, claimed.evidence).astype("int32", copy=False)
         squares.flags.writeable = False
         tour = Tour(problem, squares)
     elif claimed.evidence is not None:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
@@ -187,22 +187,24 @@ def _visit_nodes(
                     continue
                 break
             state[cell] = 0
-            bottom, first = top, cell
-            for slot in range(7, -1, -1):
-                target = u64(moves[cell, slot])
-                is_free = u64(state[target] & FREE)
-                stack[top, 0] = target | tag
-                top += is_free
-                first = target if is_free else first
-            if top == bottom:
+            options = u64(0)
+            for slot in range(8):
+                options |= u64(state[moves[cell, slot]] & FREE) << u64(slot)
+            if not options:
                 break
-            if fewest_onward_first:
-                _sort_by_onward_moves(moves, state, stack, np.int64(bottom), np.int64(top))
+            # The first move is followed at once, unless moves must be sorted or the slice is over.
+            follow = not fewest_onward_first and nodes < SLICE
+            bottom, waiting = top, options & (options - one) if follow else options
+            while waiting:
+                last = u64(63) - u64(leading_zeros(waiting))
+                waiting ^= one << last
+                stack[top, 0] = u64(moves[cell, last]) | tag
+                top += one
+            if not follow:
+                if fewest_onward_first:
+                    _sort_by_onward_moves(moves, state, stack, np.int64(bottom), np.int64(top))
                 break
-            if nodes >= SLICE:
-                break
-            top -= one
-            cell = first
+            cell = u64(moves[cell, u64(trailing_zeros(options))])
 
         if depth == length and _leads_to(moves, cell, goal):
             return FOUND, nodes

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from solvers.core.problem import Problem, Squares, is_integer, is_pair
+from solvers.core.problem import MAX_SQUARES, Problem, Squares, is_integer, is_pair
 
-CHUNK = 1 << 15  # squares at a time, so that the temporary arrays stay in the CPU's cache
+CHUNK = 1 << 16  # squares at a time, so that the temporary arrays stay in the CPU's cache
 
 
 class InvalidTour(ValueError):
@@ -27,7 +27,7 @@ def validate(problem: Problem, squares: Any) -> None:
     checked_tour(problem, squares)
 
 
-def checked_tour(problem: Problem, squares: Any) -> Squares:
+def checked_tour(problem: Problem, squares: Any) -> NDArray[Any]:
     """Validate a tour, and return it as an array."""
     if isinstance(squares, (Set, Mapping)):
         raise InvalidTour(f"a {type(squares).__name__} is not a sequence of (row, col) pairs")
@@ -50,7 +50,7 @@ def checked_tour(problem: Problem, squares: Any) -> Squares:
             f"missing square {missing}: the tour visits {walked} of {problem.size} squares"
         )
     _check_finish(problem, tour)
-    return tour.astype(np.int32, copy=False)
+    return tour
 
 
 def leading_pairs(squares: Any, most: int) -> tuple[NDArray[Any], str]:
@@ -95,17 +95,22 @@ def _unreadable(items: list[Any]) -> Iterator[tuple[int, str]]:
 
 def _walk(problem: Problem, tour: NDArray[Any], visited: NDArray[np.bool_]) -> tuple[int, str]:
     """Mark squares until one is off the board or no move away. Return how many, and the fault."""
+    sides = np.empty((min(len(tour), CHUNK + 1), 2), np.uint32)
+    sides[:, 0], sides[:, 1] = problem.rows, problem.cols
     for first in range(0, len(tour), CHUNK):
         # Chunks overlap by a square, so that the move between them is checked too.
-        rows, cols = tour[first : first + CHUNK + 1].T.copy()
-        unsigned = f"u{rows.itemsize}"  # makes a negative index too large
-        on_board = (rows.view(unsigned) < problem.rows) & (cols.view(unsigned) < problem.cols)
+        chunk = tour[first : first + CHUNK + 1]
+        if chunk.dtype != np.int32:
+            chunk = chunk.clip(-1, MAX_SQUARES)  # what is off the board stays so in 32 bits
+        chunk = np.ascontiguousarray(chunk, np.int32)
+        # Unsigned, a negative index is too large. Each pair of flags is read as one number.
+        on_board = (chunk.view(np.uint32) < sides[: len(chunk)]).view(np.uint16).ravel() == 0x0101
         good = on_board.copy()
-        good[1:] &= _is_move(problem, rows[1:] - rows[:-1], cols[1:] - cols[:-1])
+        good[1:] &= _are_moves(problem, chunk[1:] - chunk[:-1])
         stop = int(good.argmin())
         if good[stop]:
             stop = len(good)
-        visited[(rows[:stop] * problem.cols + cols[:stop]).astype(np.intp, copy=False)] = True
+        visited[_cells(problem, chunk[:stop])] = True
         if stop < len(good):
             index = first + stop
             fault = (
@@ -117,10 +122,11 @@ def _walk(problem: Problem, tour: NDArray[Any], visited: NDArray[np.bool_]) -> t
     return len(tour), ""
 
 
-def _is_move(problem: Problem, down: Any, right: Any) -> Any:
+def _are_moves(problem: Problem, steps: Squares) -> Any:
+    """For each (down, right), whether its two distances are the leaper's, in either order."""
     short, long = problem.leaper
-    down, right = abs(down), abs(right)
-    return (np.minimum(down, right) == short) & (down + right == short + long)
+    distances = np.abs(steps).view(np.int64).ravel()
+    return (distances == short + (long << 32)) | (distances == long + (short << 32))
 
 
 def _first_revisit(problem: Problem, tour: NDArray[Any]) -> str:
@@ -141,12 +147,16 @@ def _check_finish(problem: Problem, tour: NDArray[Any]) -> None:
         raise InvalidTour(f"wrong end: the tour ends at {last}, not {problem.end}")
     if problem.closed and len(tour) < 3:
         raise InvalidTour("the tour does not close: that takes three squares or more")
-    if problem.closed and not _is_move(problem, first[0] - last[0], first[1] - last[1]):
+    if problem.closed and not _are_moves(problem, np.array([tour[0] - tour[-1]], np.int32))[0]:
         raise InvalidTour(f"the tour does not close: no move leads from {last} to {first}")
 
 
 def _cells(problem: Problem, squares: NDArray[Any]) -> NDArray[Any]:
-    return squares[:, 0] * problem.cols + squares[:, 1]
+    """row * cols + col. With a square read as one number, it is the top half of one product."""
+    packed = np.ascontiguousarray(squares, "<i4").view("<i8").ravel()
+    cells = packed * (1 + (problem.cols << 32))
+    cells >>= 32
+    return cells
 
 
 def _at(tour: NDArray[Any], index: int) -> tuple[int, ...]:

@@ -1,5 +1,6 @@
 """One suite, over every backend."""
 
+import gc
 import importlib
 import os
 import signal
@@ -109,14 +110,17 @@ def test_no_time_at_all_is_a_timeout(backend, options):
 
 
 @pytest.mark.parametrize(("backend", "options", "problem"), HARD, ids=str)
-def test_ctrl_c_interrupts(backend, options, problem):
+def test_ctrl_c_interrupts(backend, options, problem, request):
+    # Python drops an interrupt that lands in a collector callback, and Hypothesis installs one.
+    callbacks, gc.callbacks[:] = gc.callbacks[:], []
+    request.addfinalizer(lambda: gc.callbacks.extend(callbacks))
     solve(Problem(1, 1), backend)
     timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
             timer.start()
-            solve(problem, backend, **options)
+            solve(problem, backend, time_limit=30, **options)
     finally:
         timer.cancel()
         signal.signal(signal.SIGINT, previous)

@@ -121,6 +121,10 @@ def test_tiling_grows_around_any_start(size):
         assert bool(tiling.solve(problem).tour) == verdict(problem).has_tour, problem
 
 
+def test_tiling_has_a_band_of_every_height():
+    assert all(tiling.solve(Problem(rows, 40)).tour for rows in range(3, 30))
+
+
 def test_auto_takes_an_end_on_a_large_board():
     assert solve(Problem(5000, 4, end=(77, 3))).tour
     assert solve(Problem(4, 1000, start=(0, 5), end=(0, 900))).tour
