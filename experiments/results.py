@@ -20,7 +20,8 @@ RUNS = """
 SELECT solver, instances.name AS instance, rows, cols, start_row, start_col, closed, repeat, seed,
     time_limit, status, seconds, cpu_seconds, nodes, peak_mb, message, group_name AS "group",
     board, end_row, end_col, holes, leaper, memory_limit, warmed_up, machines.name AS machine,
-    cpu, session, current, key AS instance_key, position, theorem, certified
+    cpu, session, current, key AS instance_key, position, theorem, certified,
+    coalesce(json_extract(conditions, '$.code'), solver) AS code
 FROM runs JOIN setups ON setups.id = setup JOIN instances ON instances.id = instance
     JOIN machines ON machines.id = machine
 """
@@ -64,7 +65,7 @@ def read_results(folder: str | PathLike[str], earlier: bool = False) -> Results:
         runs = (
             runs.assign(order=runs["solver"].map(order))
             .sort_values(["order", "position", "repeat", "session"], ignore_index=True)
-            .drop(columns=["order", "theorem", "certified"])
+            .drop(columns=["order", "theorem", "certified", "code"])
         )
         return Results(runs, session, machines, _libraries(db), _example(db))
 
@@ -80,9 +81,9 @@ def check_denials(runs: pd.DataFrame, toured: set[str]) -> None:
 
     denied = runs["status"] == "infeasible"
     instance = runs["instance_key"]
-    # A solver that has been wrong is no witness.
-    witness = denied & ~runs["solver"].isin(runs.loc[runs["status"] == "wrong", "solver"].unique())
-    witnesses = runs["solver"].where(witness).groupby(instance).transform("nunique")
+    # A solver that has been wrong is no witness, and two settings of the same code are only one.
+    witness = denied & ~runs["code"].isin(runs.loc[runs["status"] == "wrong", "code"].unique())
+    witnesses = runs["code"].where(witness).groupby(instance).transform("nunique")
     grounds = {
         "theorem": runs["theorem"] == 0,
         "certificate": runs["certified"].groupby(instance).transform("any"),

@@ -1,11 +1,12 @@
 """Run a study, store each run as it ends, and write a report. Run it again to resume.
 
 Exits 0 when the study ran (a timeout is a result), 1 when a run was wrong or raised an error,
-2 on bad usage or when results cannot be stored, and 130 when interrupted.
+2 on bad usage or when the study cannot go on, and 130 when interrupted.
 """
 
 import argparse
 import os
+import sys
 from pathlib import Path
 
 from solvers.core.commandline import run_command
@@ -41,20 +42,24 @@ def main() -> int:
     arguments = parse_arguments()
     folder = arguments.out or Path("results", Path(arguments.study).stem)
     # Each stage imports only when it is reached, so that help and usage errors come at once.
-    finished = arguments.report_only or run(arguments, folder)
+    unfinished = 0 if arguments.report_only else run(arguments, folder)
+    if unfinished:
+        print("The study is not finished: run the same command again to resume.", file=sys.stderr)
 
-    from experiments.report.build import write_report
+    from experiments.report.build import NothingToReport, write_report
 
-    report = write_report(folder)
+    try:
+        report = write_report(folder)
+    except NothingToReport:
+        if unfinished:
+            return unfinished
+        raise
     print(report.terminal_text())
     print(f"\nThe report is {folder / 'report.html'}")
-    if not finished:
-        print("Interrupted: run the same command again to resume.")
-        return 130
-    return 1 if report.failures else 0
+    return unfinished or (1 if report.failures else 0)
 
 
-def run(arguments: argparse.Namespace, folder: Path) -> bool:
+def run(arguments: argparse.Namespace, folder: Path) -> int:
     from experiments.provenance import default_jobs
     from experiments.session import run_study
     from experiments.study import find_study, read_study

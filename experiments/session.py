@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import closing, contextmanager
+from enum import IntEnum
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
@@ -24,10 +25,18 @@ from solvers import Status
 SKIPPED = Measured(Status.SKIPPED, message="not measured: it decided nothing at two smaller sizes")
 
 
+class Ending(IntEnum):
+    """As the command's exit code."""
+
+    FINISHED = 0
+    SOLVER_CHANGED = 2
+    INTERRUPTED = 130
+
+
 def run_study(
     study: Study, solvers: list[Solver], folder: Path, jobs: int, scheduler: str | None = None
-) -> bool:
-    """Bring the folder's store up to date with the study. Return False if interrupted."""
+) -> Ending:
+    """Bring the folder's store up to date with the study."""
     instances = expand(study, len(solvers))
     limits = Limits(study.memory_limit, study.warmup_limit, study.load_limit)
     with stores.writing(folder) as store, closing(_runner(limits, jobs, scheduler)) as runner:
@@ -35,6 +44,7 @@ def run_study(
         setups = runner.load(solvers)
         plan = Plan(study, solvers, instances, runner.memory_limit, store)
         for solver in solvers:
+            store.follow_renaming(setups[solver.name], names_in_use=set(setups))
             _say(plan.reuse(solver.name, setups[solver.name], store))
         reused = plan.reused_ids()
         store.begin_session(_details(study, solvers, plan, runner), reused)
@@ -101,27 +111,30 @@ class _Dispatcher:
         bar: tqdm,
     ) -> None:
         self.plan, self.runner, self.store, self.setups, self.bar = plan, runner, store, setups, bar
-        self.running: dict[Future[Outcome], Slot] = {}
+        self.running: dict[Future[Outcome], tuple[Solver, Slot]] = {}
         self.finished: SimpleQueue[Future[Outcome] | None] = SimpleQueue()  # None: a signal
+        self.halted: set[str] = set()
 
-    def run(self) -> bool:
+    def run(self) -> Ending:
         with self._signals_queued():
             for wave in self.plan.waves(self.runner.capacity()):
                 for solver, slot in wave:
                     self._start(solver, slot)
                     if not self._wait(until_below=self.runner.capacity()):
-                        return False
+                        return Ending.INTERRUPTED
                 if not self._wait(until_below=1):
-                    return False
-        return True
+                    return Ending.INTERRUPTED
+        return Ending.SOLVER_CHANGED if self.halted else Ending.FINISHED
 
     def _start(self, solver: Solver, slot: Slot) -> None:
+        if solver.name in self.halted:
+            return
         if self.plan.has_fallen_off(solver.name, slot):
             self._keep(slot, Outcome(SKIPPED, min(self.setups[solver.name]), this_machine(), True))
             return
         _, _, seed, time_limit, _ = slot.key
         future = self.runner.submit(solver, Job(slot.instance.problem, time_limit, seed))
-        self.running[future] = slot
+        self.running[future] = solver, slot
         future.add_done_callback(self.finished.put)
 
     def _wait(self, until_below: int) -> bool:
@@ -130,10 +143,20 @@ class _Dispatcher:
             future = self.finished.get()
             if future is None:
                 for done in [each for each in self.running if each.done()]:
-                    self._keep(self.running[done], self.runner.outcome(done))
+                    self._collect(done)
                 return False
-            self._keep(self.running.pop(future), self.runner.outcome(future))
+            self._collect(future)
         return True
+
+    def _collect(self, future: Future[Outcome]) -> None:
+        solver, slot = self.running.pop(future)
+        try:
+            outcome = self.runner.outcome(future)
+        except ValueError as error:  # it no longer loads as it did; the others go on
+            self.halted.add(solver.name)
+            self.bar.write(f"error: {error}", file=sys.stderr)
+        else:
+            self._keep(slot, outcome)
 
     def _keep(self, slot: Slot, outcome: Outcome) -> None:
         self.store.add_run(slot.key, outcome)

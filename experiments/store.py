@@ -126,6 +126,18 @@ class Store:
         ids = dict(self.db.execute("SELECT key, id FROM instances"))
         return [ids[key] for key in keys]
 
+    def follow_renaming(self, setups: set[Setup], names_in_use: set[str]) -> None:
+        """Give a solver the runs that it made under a name which the study no longer uses."""
+        for solver, conditions in setups:
+            rows = self.db.execute(
+                "SELECT solver, id FROM setups WHERE conditions = ?", [conditions]
+            )
+            stored = dict(rows)
+            if solver not in stored and (former := stored.keys() - names_in_use):
+                self.db.execute(
+                    "UPDATE setups SET solver = ? WHERE id = ?", [solver, stored[min(former)]]
+                )
+
     def earlier_setups(self, solver: str) -> dict[int, Setup]:
         """The setups that have runs under this name, the most recently run last."""
         rows = self.db.execute(

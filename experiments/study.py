@@ -54,6 +54,8 @@ class Table(BaseModel):
     @classmethod
     def _known_keys(cls, table: Any) -> Any:
         for key in table if isinstance(table, dict) else ():
+            if key not in cls.model_fields and key in Study.model_fields:
+                raise ValueError(f"{key!r} belongs at the top of the file, above any [[table]]")
             if key not in cls.model_fields:
                 nearest = get_close_matches(key.lower(), cls.model_fields, n=1, cutoff=0)[0]
                 raise ValueError(f"unknown key {key!r}; the nearest valid one is {nearest!r}")

@@ -1,11 +1,13 @@
 """An external command as a backend."""
 
+import os
 import re
 import selectors
 import shutil
 import subprocess
 from collections.abc import Sequence
 from difflib import get_close_matches
+from pathlib import Path
 from typing import IO
 
 from solvers import Budget, InvalidTour, NoTour, Problem, Unsupported
@@ -17,7 +19,8 @@ PLACEHOLDERS = (
     *("rows", "cols", "start_row", "start_col", "end_row", "end_col", "closed", "holes"),
     *("leaper_a", "leaper_b", "seed", "time_limit"),
 )
-DENIAL = re.compile(r"^\s*(no tour|infeasible)\b", re.IGNORECASE | re.MULTILINE)
+DENIAL = re.compile(r"\s*(no tour|infeasible)\b", re.IGNORECASE)
+CODE_SUFFIXES = {".class", ".jar", ".jl", ".js", ".lua", ".mjs", ".pl", ".r", ".rb", ".sh", ".so"}
 
 
 def check_placeholders(arguments: Sequence[str]) -> None:
@@ -27,6 +30,25 @@ def check_placeholders(arguments: Sequence[str]) -> None:
             raise ValueError(
                 f"unknown placeholder {{{name}}}; the nearest valid one is {{{nearest}}}"
             )
+
+
+def program_files(arguments: Sequence[str]) -> set[Path]:
+    """The files that a command may consist of. Too many cost a needless run; too few, a stale one.
+
+    They are its program, the files that its arguments name, and the code in the working folder
+    and in the folders that its arguments name.
+    """
+    words = {*arguments[1:], *re.split(r"""[\s=:;,'"]+""", " ".join(arguments[1:]))} - {""}
+    named = [shutil.which(arguments[0]) or "", *words, *(f"{word}.py" for word in words)]
+    nearby = list(Path().iterdir())
+    for folder in filter(os.path.isdir, words):
+        if Path(folder).resolve().is_relative_to(Path.cwd()):
+            nearby += Path(folder).rglob("*")
+    code = [
+        path for path in nearby if path.suffix.lower() in CODE_SUFFIXES and path.parts[0][0] != "."
+    ]
+    files = map(Path, filter(os.path.isfile, (*named, *code)))
+    return {file.absolute() for file in files if file.suffix != ".log"}
 
 
 class Command:
@@ -57,21 +79,20 @@ class Command:
         if code:
             last_line = complaints.strip().rpartition("\n")[2]
             raise ChildProcessError(f"the command exited with code {code}. {last_line}".strip())
-        if DENIAL.search(printed[:4096]):
+        if DENIAL.match(printed.rstrip().rpartition("\n")[2]):
             raise NoTour
         return printed if printed.strip() else None
 
     def _refuse_what_it_cannot_be_told(self, problem: Problem) -> None:
         needs = {
-            "start_row": problem.start,
+            "start_row": problem.start not in (None, (0, 0)),  # where it begins if told nothing
             "end_row": problem.end,
             "closed": problem.closed,
             "holes": problem.holes,
             "leaper_a": problem.leaper != KNIGHT,
         }
-        # A program that is told no start most often begins at the corner.
         for name, needed in needs.items():
-            if needed and needed != (0, 0) and name not in self.takes:
+            if needed and name not in self.takes:
                 raise Unsupported(f"the command has no {{{name}}} placeholder")
 
 

@@ -4,7 +4,6 @@ import ast
 import hashlib
 import importlib.util
 import json
-import shutil
 import sys
 import sysconfig
 from collections.abc import Iterator
@@ -12,9 +11,11 @@ from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from importlib.machinery import ModuleSpec, PathFinder
+from itertools import pairwise
 from pathlib import Path
 
 from experiments.contestant import Solver
+from experiments.execution.external import program_files
 from experiments.execution.messages import Loaded, Setup
 from experiments.provenance import anonymous, this_machine
 from solvers import backends
@@ -29,11 +30,11 @@ def fingerprint(solver: Solver, newly_imported: set[str]) -> Loaded:
     walk = _ImportWalk(solver)
     if solver.command:
         options = {"command": list(solver.command)}
-        program = shutil.which(solver.command[0]) or ""
-        for path in map(Path, (program, *solver.command[1:])):
-            with suppress(OSError):
-                if path.is_file():
-                    walk.add_program_file(path.absolute())
+        for path in sorted(program_files(solver.command)):
+            walk.add_file(path)
+        for flag, module in pairwise(solver.command):
+            if flag == "-m":  # as in `python -m module`
+                walk.visit(f"{module}.__main__")
     else:
         options = dict(solver.options)
         source, function = split_target(solver.target) or (f"solvers.{solver.backend}", "find_tour")
@@ -41,10 +42,13 @@ def fingerprint(solver: Solver, newly_imported: set[str]) -> Loaded:
         if not source.endswith(".py"):
             walk.own_package = source.partition(".")[0]
             walk.visit(source)
+        elif Path(source).is_file():
+            walk.add_file(Path(source))
         # Reading finds the imports inside functions, and running finds the computed ones.
         for name in sorted(newly_imported):
             spec = getattr(sys.modules.get(name), "__spec__", None)
-            if spec and spec.has_location and not _is_installed(Path(spec.origin)):
+            path = Path(spec.origin if spec and spec.has_location else source)
+            if path != Path(source) and not _is_installed(path):
                 walk.visit(name)
     conditions = {
         "code": walk.code,
@@ -68,12 +72,14 @@ class _ImportWalk:
         self.import_paths: set[Path] = set()
         self.seen = set(NOT_USED_IN_RUNS)
 
-    def add_program_file(self, path: Path) -> None:
-        self.code[anonymous(path.name)] = _digest(path)
-        if path.is_relative_to(self.solver.folder) and not path.is_relative_to(sys.prefix):
+    def add_file(self, path: Path) -> None:
+        inside = path.is_relative_to(self.solver.folder) and not path.is_relative_to(sys.prefix)
+        name = path.relative_to(self.solver.folder) if inside and self.solver.command else path.name
+        self.code[anonymous(str(name))] = _digest(path)
+        if inside or not self.solver.command:
             self.users_files.add(path)
         if path.suffix == ".py":
-            sys.path.insert(0, str(path.parent))
+            sys.path.insert(0, str(path.parent))  # as when the file is run
             self._follow(path, package="")
 
     def visit(self, name: str) -> None:

@@ -71,7 +71,7 @@ class Pool:
             if self.loaded.setdefault(solver.name, loaded).setup != loaded.setup:
                 raise ValueError(
                     f"the code of {solver.name!r} changed while the study ran."
-                    " Run the same command again to measure the new code"
+                    " It gets no more runs in this sitting"
                 )
             worker.wait_until_ready(warm_up)
             if worker.level.fit or not warm_up:

@@ -6,6 +6,7 @@ with (`Measured`, `Level`) once the answer has been judged.
 """
 
 import gc
+import hashlib
 import os
 import sys
 import threading
@@ -19,6 +20,7 @@ from experiments.execution.fingerprint import fingerprint
 from experiments.execution.messages import Job, Level, Measured
 from experiments.provenance import MB, anonymous
 from solvers import InvalidCertificate, InvalidTour, Problem, Status
+from solvers.core.cache import cache_folder
 from solvers.core.contract import Attempt, Backend, OptionError, attempt, check_options, judge
 from solvers.core.loading import describe, load_backend
 
@@ -51,6 +53,10 @@ def serve(channel: int) -> None:
 def _load(solver: Solver) -> Backend:
     os.chdir(solver.folder)
     sys.path[:0] = map(str, (solver.folder, *solver.import_paths)) if not solver.backend else ()
+    if not solver.backend and not solver.command:
+        # Numba's cache misses a change in another file, and would have us time the old code.
+        version = hashlib.sha256(fingerprint(solver, set()).setup.conditions.encode()).hexdigest()
+        os.environ["NUMBA_CACHE_DIR"] = str(cache_folder() / "users" / version[:16])
     find_tour = Command(solver.command) if solver.command else load_backend(solver.target)
     check_options(find_tour, solver.options)
     return find_tour

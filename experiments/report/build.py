@@ -28,6 +28,10 @@ OUR_PLOTS = (
 )
 
 
+class NothingToReport(ValueError):
+    pass
+
+
 class Report:
     """Everything that the templates show."""
 
@@ -78,7 +82,7 @@ class Report:
 def write_report(folder: Path) -> Report:
     results = read_results(folder)
     if results.runs.empty:
-        raise ValueError(f"no run in {folder} has finished yet, so there is no report")
+        raise NothingToReport(f"no run in {folder} has finished yet, so there is no report")
     report = Report(Analysis(results))
     words.write_csv(results.runs.drop(columns=["position", "current"]), folder / "runs.csv")
     for file, (_, by, summary) in report.summaries.items():

@@ -20,6 +20,10 @@ def cautions(analysis: Analysis) -> Iterator[str]:
             f"This study is incomplete: {len(runs):,} of {planned:,} runs have finished."
             " Rankings cover only the instances that every solver shown has run."
         )
+    if absent := [
+        s["name"] for s in analysis.session["solvers"] if s["name"] not in analysis.solvers
+    ]:
+        yield f"Not yet run, and so in no ranking: {listed(absent)}."
     if len(cpus := runs["cpu"].unique()) > 1:
         yield f"The CPUs differ ({listed(list(cpus))}), so times from different machines are mixed."
     if analysis.wrong:
@@ -45,10 +49,8 @@ def cautions(analysis: Analysis) -> Iterator[str]:
 
 def findings(analysis: Analysis) -> Iterator[str]:
     if not analysis.runs["decided"].any():
-        yield (
-            "No solver decided any instance. A longer time limit or"
-            " smaller boards may tell them apart."
-        )
+        timed_out = bool((analysis.runs["status"] == "timeout").any())
+        yield "No solver decided any instance." + " Try a longer time limit." * timed_out
     for answer, ranking in analysis.rankings.items():
         yield from _leaders(analysis, answer, ranking)
     yield from _reference(analysis)
@@ -63,7 +65,7 @@ def article_claims(analysis: Analysis) -> Iterator[str]:
 
 def _leaders(analysis: Analysis, answer: str, ranking: pd.DataFrame) -> Iterator[str]:
     ranked = ranking.dropna(subset="rank")
-    if ranked.empty or not (ranked["solved"] + ranked["infeasible"]).any():
+    if ranked.empty:
         return
     cells = analysis.common(answer)
     instances = cells["instance"].nunique()
@@ -127,36 +129,45 @@ def _giving_up(analysis: Analysis) -> Iterator[str]:
 
 
 def _start_squares(analysis: Analysis, cells: pd.DataFrame) -> Iterator[str]:
-    timed = cells[(cells["answer"] == "tour") & cells["state"].isin(["decided", "timeout"])]
-    spreads = {
-        str(solver): some.sort_values(["low", "high"])
-        for solver, some in timed[timed["solver"].isin(analysis.rivals)].groupby("solver")
-        if len(some) > 1 and (some["state"] == "decided").any()
-    }
-    if not spreads:
+    solvable = cells[(cells["answer"] == "tour") & cells["solver"].isin(analysis.rivals)]
+    affected, steady = {}, []
+    for solver, every in solvable.groupby("solver", sort=False):
+        some = every[every["state"].isin(["decided", "timeout"])].sort_values(["low", "high"])
+        if len(some) > 1 and _differ_beyond_noise(some.iloc[0], some.iloc[-1]):
+            affected[str(solver)] = some
+        elif len(some) > 1 and (every["state"] == "decided").all():
+            steady.append(str(solver))
+    board = cells["board"].iloc[0]
+    if not affected:
+        if steady:
+            yield (
+                f"On {board}, the start square has no clear effect on the time of {listed(steady)}."
+            )
         return
-    ratio = {name: some["low"].iloc[-1] / some["low"].iloc[0] for name, some in spreads.items()}
+    ratio = {name: some["low"].iloc[-1] / some["low"].iloc[0] for name, some in affected.items()}
     baseline = analysis.named("backtracking") or analysis.named("recursive")
-    name = baseline if baseline in spreads else max(ratio, key=ratio.__getitem__)
-    fastest, slowest = spreads[name].iloc[0], spreads[name].iloc[-1]
-    timeouts = int((spreads[name]["state"] == "timeout").sum())
+    name = baseline if baseline in affected else max(ratio, key=ratio.__getitem__)
+    fastest, slowest = affected[name].iloc[0], affected[name].iloc[-1]
+    timeouts = int((affected[name]["state"] == "timeout").sum())
     sentence = (
-        f"On {fastest['board']}, the start square moves the time of {name} by"
+        f"On {board}, the start square moves the time of {name} by"
         f" {factor(ratio[name], '>' * bool(timeouts))}: from"
         f" {_effort(fastest)} at {_start(fastest)} to "
     )
     if timeouts:
-        sentence += (
-            f"a timeout after {duration(slowest['low'])} at {timeouts} of"
-            f" {len(spreads[name])} starts with a tour."
-        )
+        sentence += f"a timeout after {duration(slowest['low'])} at {timeouts} of"
+        sentence += f" {len(affected[name])} starts with a tour."
     else:
         sentence += f"{_effort(slowest)} at {_start(slowest)}."
-    steady = [n for n, some in spreads.items() if n != name and (some["state"] == "decided").all()]
-    if steady:
-        calmest = min(steady, key=ratio.__getitem__)
-        sentence += f" The least affected is {calmest}, at {factor(ratio[calmest])}."
-    yield sentence
+    yield sentence + (f" It has no clear effect on {listed(steady)}." if steady else "")
+
+
+def _differ_beyond_noise(fastest: Any, slowest: Any) -> bool:
+    """Single runs are noisy, so node counts, where there are any, must bear the times out."""
+    return bool(
+        slowest["low"] > 2 * fastest["low"] + 1e-3
+        and (not slowest["nodes_low"] or slowest["nodes_low"] > 2 * fastest["nodes_low"])
+    )
 
 
 def _effort(cell: Any) -> str:

@@ -32,7 +32,7 @@ def time_by_size(analysis: Analysis, styles: Styles) -> Plot | None:
         _panel(axes, some, styles, fastest=cells["low"].min())
         axes.set_title(label(name, 45))
     figure.suptitle("Time against board size")
-    extra = {"no answer on some starts": HOLLOW} if (cells["state"] != "decided").any() else {}
+    extra = {"no answer on some": HOLLOW} if (cells["state"] != "decided").any() else {}
     add_legend(
         figure, styles, [name for name in analysis.solvers if name in set(cells["solver"])], extra
     )
@@ -62,9 +62,9 @@ def _panel(axes: Axes, cells: pd.DataFrame, styles: Styles, fastest: float) -> N
         sizes = some.groupby("area")
         low, high = sizes["low"].median(), sizes["high"].median()
         at = low.index.to_numpy() * np.exp(gap * 0.6 * ((index + 0.5) / len(solvers) - 0.5))
-        axes.vlines(
-            at, sizes["low"].min(), sizes["low"].max(), style["color"], alpha=0.45, linewidth=1
-        )
+        # A solver that gave up or crashed has no time that the bar could reach.
+        times = some["low"].where(some["state"].isin(["decided", "timeout"])).groupby(some["area"])
+        axes.vlines(at, times.min(), times.max(), style["color"], alpha=0.45, linewidth=1)
         ceiling = sizes["time_limit"].max()
         axes.plot(
             at, low.where(high == low, ceiling), color=style["color"], linestyle=":", linewidth=1

@@ -97,7 +97,8 @@ def rank(cells: pd.DataFrame, rivals: list[str]) -> pd.DataFrame:
     """PAR2 with its 95% interval for each solver, over instances that all of them have run.
 
     A rival's rank is one more than the number of rivals that beat it by more than the noise in
-    97.5% of the samples. So a worse score on any instance can never improve a rank.
+    97.5% of the samples. So a worse score on any instance can never improve a rank. A rival
+    that decided nothing has none.
     """
     scores = cells.pivot(index="instance", columns="solver", values="par2")
     weights = cells.groupby("instance")["runs"].max().loc[scores.index].to_numpy(float)[:, None]
@@ -107,7 +108,8 @@ def rank(cells: pd.DataFrame, rivals: list[str]) -> pd.DataFrame:
     if len(scores) >= MIN_SAMPLE:
         samples = resampled_means(scores.to_numpy(), weights)
         table["par2_low"], table["par2_high"] = np.quantile(samples, [0.025, 0.975], axis=0)
-    ranked = table.index.isin(rivals)
+    has_answers = (cells["state"] == "decided").groupby(cells["solver"]).any()
+    ranked = table.index.isin(rivals) & has_answers.loc[table.index].to_numpy()
     margins = samples[:, :, None] - NOISE * samples[:, None, ranked]
     beaten = np.quantile(margins, 0.025, axis=0) > NOISE_SECONDS
     table["rank"] = pd.Series(1 + beaten.sum(axis=1), table.index, dtype="Int64").where(ranked)
@@ -127,7 +129,7 @@ class SpeedUp(NamedTuple):
     @property
     def is_tie(self) -> bool:
         low, high = (self.low, self.high) if self.pairs >= MIN_SAMPLE else (self.ratio, self.ratio)
-        return not self.bound and low <= NOISE and high >= 1 / NOISE
+        return low <= NOISE and high >= 1 / NOISE
 
 
 def geometric_mean(ratios: Floats) -> tuple[float, float, float]:
@@ -149,12 +151,13 @@ def speed_up(pairs: pd.DataFrame, measure: str = "low") -> SpeedUp | None:
     """How many times less time (or "nodes_low") the first solver needs than the second."""
     mine, theirs = pairs["state"], pairs["state_other"]
     counted = (pairs[measure] > 0) & (pairs[f"{measure}_other"] > 0)
-    both = (mine == "decided") & (theirs == "decided") & counted
-    at_least = (mine == "decided") & (theirs == "timeout") & counted
-    at_most = (mine == "timeout") & (theirs == "decided") & counted
-    # Bounds from both sides would make a number that is neither: keep the commoner side.
-    bound, bounded = (">", at_least) if at_least.sum() >= at_most.sum() else ("<", at_most)
-    used = pairs[both | bounded]
+    won = (mine == "decided") & (theirs != "decided") & ~theirs.isin(NOT_MEASURED)
+    lost = (theirs == "decided") & (mine != "decided") & ~mine.isin(NOT_MEASURED)
+    # If each failed where the other did not, no bound holds, and only their shared answers count.
+    bound = ">" if won.any() else "<"
+    bounded = (won & (theirs == "timeout") | lost & (mine == "timeout")) & (won.any() != lost.any())
+    bounded &= counted
+    used = pairs[(mine == "decided") & (theirs == "decided") & counted | bounded]
     if used.empty:
         return None
     ratios = (used[f"{measure}_other"] / used[measure]).to_numpy()

@@ -1,5 +1,6 @@
 """What all plots share: a solver's colour and marker, axes with units, and saving."""
 
+import re
 import textwrap
 import warnings
 from collections.abc import Iterator, Mapping
@@ -68,11 +69,13 @@ def styles_for(backend_of: Mapping[str, str]) -> Styles:
     }
 
 
-def label(text: object, width: int = 26) -> str:
+def label(text: object, width: int = 28) -> str:
     """Wrapped to fit a legend or a panel. A very long name loses its middle."""
     text = printable(text)
     if len(text) > 3 * width:
         text = f"{text[: 2 * width - 1]}…{text[-width:]}"
+    if len(text) > width:  # so that a solver's options break between each other
+        text = re.sub(r"(?<=\S)\[|,(?=\w+=)", lambda mark: {"[": " [", ",": ", "}[mark[0]], text)
     return "\n".join(textwrap.wrap(text, width))
 
 

@@ -71,8 +71,11 @@ def _medians(row: Any) -> list[Figure]:
         MISSING if np.isnan(row.peak_mb) else f"{row.peak_mb:,.1f}", np.nan_to_num(row.peak_mb)
     )
     nodes = np.nan if row.solver == VIRTUAL_BEST else row.median_nodes
+    time = _time(row.median_seconds, row.median_seconds_is_bound)
+    if row.median_seconds_is_bound and not row.timeout:  # it stopped, rather than ran out of time
+        time, nodes = Figure("no answer", 1e300), np.nan
     return [
-        _time(row.median_seconds, row.median_seconds_is_bound),
+        time,
         _count(nodes, row.median_nodes_is_bound),
         peak,
     ]
@@ -88,10 +91,9 @@ def rankings(analysis: Analysis) -> list[Table]:
         rows = []
         row: Any
         for place, row in enumerate(ranking.reset_index().itertuples()):
-            label = (
-                analysis.why_unranked(row.solver)
-                or f"{row.rank}{' (tie)' * bool(shared[row.solver])}"
-            )
+            label = analysis.why_unranked(row.solver) or "no answer"
+            if row.solver in shared.index:
+                label = f"{row.rank} (tie)" if shared[row.solver] else str(row.rank)
             spread = f"{duration(row.par2_low)} to {duration(row.par2_high)}"
             decided = row.solved + row.infeasible
             rows.append(
@@ -148,7 +150,7 @@ def winners(analysis: Analysis) -> Table | None:
     for name, some in list(cells.groupby(scope, sort=False))[:MAX_ROWS]:
         ranking = statistics.rank(some, analysis.rivals)
         decided = (some["state"] == "decided").groupby(some["solver"], sort=False)
-        best = [solver for solver in ranking.index[ranking["rank"] == 1] if decided.any()[solver]]
+        best = list(ranking.index[ranking["rank"].eq(1).fillna(False)])
         rows.append(
             [
                 name,
@@ -185,7 +187,8 @@ def speed_ups(analysis: Analysis) -> Table | None:
     note = (
         "The geometric mean of the second solver's time over the first's. With > or <, timeouts"
         " count at their limit, and the interval is that of the bound. Left out are instances"
-        " that neither decided, that one refused or gave up on, or that bound it the other way."
+        " that neither decided, or that one refused or gave up on. If each solver failed somewhere"
+        " that the other did not, only the instances that both decided count."
     )
     columns = ["Solver", "Over", "Speed-up", "95% interval", "Instances", "Left out"]
     return Table(f"Paired speed-ups on instances {words}", columns, rows, note) if rows else None

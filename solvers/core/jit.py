@@ -1,14 +1,14 @@
 """Numba compilation: done at import, so that no run's clock includes it."""
 
 import hashlib
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
-from platformdirs import user_cache_path
+
+from solvers.core.cache import cache_folder
 
 numba.typeof(np.empty(0))  # Numba imports more on its first array: keep that off the clock too
 
@@ -22,10 +22,9 @@ def kernel(signature: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]
 
     def compile_now(function: Callable[..., Any]) -> Callable[..., Any]:
         source = Path(function.__code__.co_filename).read_bytes() + Path(__file__).read_bytes()
-        root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("knights-tour-bench")
         settings = vars(numba.config)
         users_own = settings["CACHE_DIR"]
-        settings["CACHE_DIR"] = str(Path(root, hashlib.sha256(source).hexdigest()[:16]))
+        settings["CACHE_DIR"] = str(cache_folder() / hashlib.sha256(source).hexdigest()[:16])
         try:
             return numba.njit(signature, cache=True, nogil=True, error_model="numpy")(function)
         finally:

@@ -32,7 +32,7 @@ class Lab:
 
     def run(self, study="default", jobs=1, scheduler=None, **flags):
         parsed = read_study(find_study(study), flags)
-        assert run_study(*parsed, self.out, jobs, scheduler)
+        self.ending = run_study(*parsed, self.out, jobs, scheduler)
         return self.runs()
 
     def runs(self, **options):

@@ -120,7 +120,7 @@ def test_a_solver_that_cannot_load_fails_first(lab, code, solver, message):
 
 
 def test_each_no_is_checked_and_its_support_recorded(lab):
-    lab.write("liar.py", "def find_tour(problem, budget): raise NoTour")
+    lab.write("liar.py", "def find_tour(problem, budget, k=0): raise NoTour")
     lab.write("ring.txt", "...\n.#.\n...")
     lab.write("split.txt", "...\n...\n..#")
     boards = {"sizes": ["3x3"], "instances": ["ring.txt", "split.txt"]}
@@ -130,6 +130,7 @@ def test_each_no_is_checked_and_its_support_recorded(lab):
         return list(runs["support"].where(runs["status"] == "infeasible", runs["status"]))
 
     assert verdicts("liar.py") == ["theorem", "nothing yet", "nothing yet"]
+    assert verdicts("liar.py[k=1]", "liar.py[k=2]") == ["theorem", "nothing yet", "nothing yet"]
     assert verdicts("liar.py", "recursive") == ["theorem", "wrong", "another solver"]
     assert verdicts("recursive", "liar.py") == ["theorem", "solved", "nothing yet"]
     assert verdicts("liar.py", "twofactor") == ["theorem", "wrong", "certificate"]
@@ -141,7 +142,7 @@ def test_an_external_command(lab):
         #!{sys.executable} -S
         import sys
         cols = sys.argv[1]
-        if cols == "4": print("Found:\\n0,3,6,9\\n11,8,1,4\\n2,5,10,7")
+        if cols == "4": print("No tour at first. Found:\\n0,3,6,9\\n11,8,1,4\\n2,5,10,7")
         if cols == "5": print("no tour")
         if cols == "7": print("1 2 3")
         if cols == "8": sys.exit("out of " + sys.argv[2])
@@ -158,10 +159,11 @@ def test_an_external_command(lab):
         groups = [
             {name = "a", sizes = ["3x4", "3x5", "3x7", "3x8", "3x9", "3x10"]},
             {name = "b", sizes = ["3x10"], closed = true},
+            {name = "c", sizes = ["3x4"], starts = "any", end = [0, 0]},
         ]
         """,
     )
     runs = lab.run("s.toml")
     statuses = ["solved", "infeasible", "wrong", "error", "timeout", "gave_up", "unsupported"]
-    assert list(runs["status"]) == statuses
+    assert list(runs["status"]) == [*statuses, "unsupported"]
     assert "out of $(luck); seed 0" in runs["message"][3]

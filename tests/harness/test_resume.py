@@ -132,9 +132,44 @@ def test_code_that_changes_midway_is_not_mixed_in(lab):
                 os._exit(1)
         """,
     )
-    with pytest.raises(ValueError, match="changed while the study ran"):
-        lab.run(solvers=["mine.py"], sizes=["6"], repeats=2)
-    assert lab.stored() == 1
+    runs = lab.run(solvers=["mine.py", "warnsdorff"], sizes=["6"], repeats=2)
+    assert (lab.ending, list(runs["solver"])) == (2, ["mine", "warnsdorff", "warnsdorff"])
+
+
+def test_a_renamed_solver_keeps_its_runs(lab):
+    lab.write("mine.py", "find_tour = honest")
+    lab.run(solvers=["mine.py"], sizes=["3x4"])
+    twin = {"name": "twin", "backend": "mine.py"}
+    runs = lab.run(solvers=["mine.py", "mine.py:honest", twin], sizes=["3x4"])
+    assert list(runs["session"]) == [1, 2, 2]
+
+
+def test_a_users_numba_cache_is_never_stale(lab):
+    lab.write(
+        "mine.py",
+        """
+        import helper, numba
+        kernel = numba.njit(cache=True)(lambda: helper.count())
+        def find_tour(problem, budget): budget.nodes = kernel()
+        """,
+    )
+    for count in 1, 222:
+        lab.write("helper.py", f"import numba; count = numba.njit(lambda: {count})")
+        assert list(lab.run(solvers=["mine.py"], sizes=["5"])["nodes"]) == [count]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "file"),
+    [
+        (["sh", "-c", "sh tour {rows}"], "tour"),
+        ([sys.executable, "-m", "tour"], "tour.py"),
+        (["true", "-cp", "."], "Tour.class"),
+    ],
+)
+def test_a_change_in_any_part_of_a_command_makes_runs_stale(lab, arguments, file):
+    for session, text in (1, "# old"), (1, "# old"), (3, "# new"):
+        (lab.folder / file).write_text(text)
+        assert list(lab.run(solvers=[{"command": arguments}], sizes=["5"])["session"]) == [session]
 
 
 def test_a_newer_store_is_refused_untouched(lab):

@@ -69,7 +69,9 @@ def test_the_interval_is_as_wide_as_theory_says(tmp_path):
         ([1, 1, 1], [1.05, 1.05, 1.05], 1.05, "", 0, True),
         ([0.1, 1, "timeout"], ["timeout", 4, "timeout"], 20, ">", 1, False),
         (["timeout", 1], [1, "unsupported"], 0.1, "<", 1, False),
-        ([1, 1, "timeout"], ["timeout", "timeout", 1], 10, ">", 1, False),
+        ([1, 1, "timeout", 2], ["timeout", "timeout", 1, 2], 1, "", 3, True),
+        ([1, "gave_up", 2], ["timeout", 1, 6], 3, "", 2, False),
+        ([9.9] * 3, [9.9, 9.9, "timeout"], (10 / 9.9) ** (1 / 3), ">", 0, True),
     ],
 )
 def test_paired_speed_ups(tmp_path, a, b, ratio, bound, left_out, tie):
@@ -88,6 +90,7 @@ def test_ranks_ties_and_the_unranked(tmp_path):
         "b": [2, 1, 4, 3],
         "c": [8, 8, 8, 8],
         "quitter": [0.1, "unsupported", "skipped", "gave_up"],
+        "crasher": ["error"] * 4,
         "liar": [0.1, 0.1, 0.1, "wrong"],
         "auto": [0.1] * 4,
     }
@@ -113,7 +116,7 @@ def test_an_interrupted_study_is_ranked_on_shared_instances(tmp_path):
 @given(st.lists(st.floats(0.01, 10), min_size=15, max_size=15), st.integers(0, 4))
 def test_failing_never_gains_rank(times, failed):
     cells = pd.DataFrame(
-        {"solver": [*"abc"] * 5, "instance": sorted([*range(5)] * 3), "par2": times, "runs": 1}
+        {"solver": [*"abc"] * 5, "instance": sorted([*range(5)] * 3), "par2": times, "runs": 1, "state": "decided"}
     )
     before = statistics.rank(cells, [*"abc"])["rank"]["a"]
     cells.loc[3 * failed, "par2"] = 20
@@ -145,6 +148,12 @@ def test_findings_test_the_articles_claims(tmp_path):
         in text
     )
     assert "greedy visits 10x as many nodes" in text
+
+
+def test_timer_noise_is_no_effect_of_the_start_square(tmp_path):
+    times = {"a": [("solved", 0.001, 36), ("solved", 0.009, 36)] * 18, "b": [0.1, "gave_up"] * 18}
+    (claim,) = article_claims(fabricate(tmp_path, times))
+    assert claim == "On 6x6, the start square has no clear effect on the time of a."
 
 
 @pytest.mark.parametrize(

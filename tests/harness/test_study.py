@@ -89,6 +89,7 @@ def test_generated_holes_are_seeded_and_balanced(lab):
         (GROUP.replace("5", "'8-5'"), "'8-5' is not a size"),
         (GROUP + "starts = ['9,9']", "group 'a': start: .* off the 5x5 board"),
         (GROUP + "starts = 'middle'", "'middle' is none of"),
+        (GROUP + "seed = 1", "'seed' belongs at the top"),
         (GROUP + GROUP, "same name"),
         (GROUP + "closed = yes", "line 4"),
         ("", "groups"),
