@@ -139,7 +139,7 @@ def limits() -> None:
         zip(backends(), [28, 4096, 4096, 4096, 200, 120, 150, 60, 3162, 20000, 3162], strict=True)
     )
     cases: list[Any] = [(name, side, {}) for name, side in sides.items()]
-    cases += [("cpsat", 120, {"tuned": False}), ("cpsat", 12, {"model": "positions"})]
+    cases += [("cpsat", 120, {"tuned": False}), ("cpsat", 10, {"model": "positions"})]
     for backend, side, options in cases:
         holes = [(5, 5), (side - 5, side - 6)] if backend != "tiling" else []
         problem, overruns = Problem(side, side, closed=True, holes=holes), []

@@ -91,12 +91,13 @@ def read_problem(arguments: argparse.Namespace) -> Problem:
 
 def check_outputs(arguments: argparse.Namespace, problem: Problem) -> None:
     """Refuse now what could not be written after a long search, or would replace an input."""
-    inputs = {Path(name).resolve() for name in (arguments.board, arguments.check) if name}
+    taken = {Path(name).resolve() for name in (arguments.board, arguments.check) if name}
     for path in filter(None, (arguments.out, arguments.plot)):
         if not path.parent.is_dir():
             raise ValueError(f"there is no folder {path.parent}")
-        if path.resolve() in inputs:
-            raise ValueError(f"{path} is an input: write to another file")
+        if path.is_dir() or path.resolve() in taken:
+            raise ValueError(f"{path} is a folder, an input or another output: name another file")
+        taken.add(path.resolve())
     if arguments.plot and arguments.plot.suffix.lower() not in PICTURE_TYPES:
         raise ValueError(f"--plot takes a file that ends in one of {', '.join(PICTURE_TYPES)}")
     if arguments.plot and problem.area > MAX_DRAWN_SQUARES:
@@ -111,6 +112,8 @@ def check(problem: Problem, tour_file: str) -> Result:
 def run(problem: Problem, arguments: argparse.Namespace) -> Result:
     target, options = parse_backend(arguments.backend)
     find_tour = load_backend(target)
+    if clash := options.keys() & {"problem", "backend", "time_limit", "seed"}:
+        raise ValueError(f"{min(clash)} is no option of a backend: see --help")
     try:
         return solve(problem, find_tour, arguments.time_limit, arguments.seed, **options)
     except (InvalidTour, InvalidCertificate, OptionError):

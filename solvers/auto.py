@@ -3,9 +3,12 @@
 from dataclasses import replace
 
 from solvers import sat, tiling, twofactor
-from solvers.core.contract import Budget, NoTour, solver_for
+from solvers.core.contract import Budget, NoTour, require_at_most, solver_for
 from solvers.core.problem import Problem, Square, Squares
 from solvers.core.theory import verdict
+
+TRIES = 3  # of twofactor on a large board, where they are cheap beside an exact solver
+MAX_EXACT_SQUARES = 1000 * 1000  # the formula takes kilobytes a square
 
 
 def find_tour(problem: Problem, budget: Budget) -> Squares | list[Square]:
@@ -16,11 +19,12 @@ def find_tour(problem: Problem, budget: Budget) -> Squares | list[Square]:
         return tiling.find_tour(problem, budget)
     if has_tour:
         return tiling.find_tour(replace(problem, start=problem.end, end=None), budget)[::-1]
-    while (tour := twofactor.find_tour(problem, budget)) is None:
-        if problem.size <= sat.MAX_SQUARES:
-            return sat.find_tour(problem, budget)
-        budget.seed += 1  # too large for an exact solver: only another try can help
-    return tour
+    for _ in range(TRIES if problem.size > sat.MAX_SQUARES else 1):
+        if (tour := twofactor.find_tour(problem, budget)) is not None:
+            return tour
+        budget.seed += 1
+    require_at_most(MAX_EXACT_SQUARES, problem.size)
+    return sat.decide(problem, budget)
 
 
 solve = solver_for(find_tour)

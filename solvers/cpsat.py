@@ -12,7 +12,7 @@ from solvers.core.contract import Budget, NoTour, OptionError, require_at_most, 
 from solvers.core.native import run_stoppably
 from solvers.core.problem import Problem, Square, is_integer
 
-MAX_SQUARES = {"circuit": 120 * 120, "positions": 12 * 12}
+MAX_SQUARES = {"circuit": 120 * 120, "positions": 10 * 10}
 
 # On the circuit model, search finds a tour before any of these techniques pays for itself.
 TUNING = {

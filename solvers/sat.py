@@ -16,6 +16,11 @@ CONFLICTS = 200  # in a slice: CaDiCaL holds the GIL, and cannot be interrupted
 
 def find_tour(problem: Problem, budget: Budget) -> list[Square]:
     require_at_most(MAX_SQUARES, problem.size)
+    return decide(problem, budget)
+
+
+def decide(problem: Problem, budget: Budget) -> list[Square]:
+    """Past MAX_SQUARES this still answers, but may overrun its time limit."""
     circuit = Circuit(problem, budget)
     edges = circuit.edges()
     incident: list[dict[int, int]] = [{} for _ in range(len(circuit))]  # neighbour -> variable

@@ -137,8 +137,6 @@ class _TwoFactor:
             self._refute(int(self.order[0]), exits)
         for cell, move in picks:
             self.budget.check()
-            if self.chosen[cell] >> move & 1:  # an earlier shake has taken it
-                continue
             work = matching.force_move(*self.board, self.via, self.queue, self.random, cell, move)
             self.budget.nodes += abs(work)
             if work < 0 and stalled >= SUSPICION and stalled & stalled - 1 == 0:

@@ -133,8 +133,7 @@ def _map_rows(text: str) -> Iterator[tuple[int, str]]:
     for line, drawn in enumerate(text.upper().replace("…", "...").split("\n"), start=1):
         cells = [cell.strip() for cell in re.split(r"[,;\t]", drawn.replace('"', ""))]
         marks = "".join("".join(cells).split())
-        # Three other letters tell a title from a row with a slip in it.
-        if not marks or (not indents and len(set(filter(str.isalpha, marks)) - set("SEXO")) > 2):
+        if not marks or (not indents and _is_title(marks)):
             continue
         if strange := re.search(r"[^.#SE]", marks):
             raise ValueError(
@@ -145,3 +144,9 @@ def _map_rows(text: str) -> Iterator[tuple[int, str]]:
         if len(indents) > 1 or filled[-1] - filled[0] >= len(filled):
             raise ValueError(f"line {line} has an empty cell: write . for a square or # for a hole")
         yield line, marks
+
+
+def _is_title(marks: str) -> bool:
+    """Words, as opposed to a row with a slip in it or a note beside it."""
+    foreign = re.sub(r"[.#SEXO*_-]", "", marks)
+    return len(foreign) > 1 and marks.count(".") < 2 and not re.match(r"[#SE]*[.]|[#SE]{3}", marks)

@@ -56,14 +56,20 @@ def _rows(text: str, problem: Problem) -> list[tuple[int, list[str]]]:
     """The lines that belong to the grid, split into cells."""
     rows: list[tuple[int, list[str]]] = []
     for line_number, line in enumerate(text.splitlines(), start=1):
-        bare = re.sub(r"[\[\]\"]", "", line).replace("|", " ")
+        bare = re.sub(r"[\[\](){}\"'`]", "", line).replace("|", " ")
         if not bare.strip(" \t,;\xa0") or RULE.fullmatch(line):
             continue
         cells = _cells(bare, problem.cols)
-        # Words may stand above and below the grid; among its rows they are a mistake.
-        if not (len(rows) in (0, problem.rows) and WORD.search(bare)):
+        # Words may stand above and below the grid; in or among its rows they are a mistake.
+        if not (len(rows) in (0, problem.rows) and _is_title(bare, cells, problem.cols)):
             rows.append((line_number, cells))
     return rows
+
+
+def _is_title(line: str, cells: list[str], cols: int) -> bool:
+    return bool(WORD.search(line)) and (
+        len(cells) != cols or 2 * sum(bool(NUMBER.fullmatch(cell)) for cell in cells) <= cols
+    )
 
 
 def _cells(line: str, cols: int) -> list[str]:

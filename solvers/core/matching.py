@@ -260,6 +260,9 @@ def force_move(
     A full cell drops a random move to make room. Returns the work done, negative on failure.
     """
     other = _step(offsets, cell, move)
+    # An earlier call may have taken this move, or made its cells the two ends of the path.
+    if u64(chosen[cell]) >> move & u64(1) or (slack[cell] and slack[other]):
+        return 0
     loose = np.full(2, -1, np.int64)  # the cells that lost a move
     dropped = np.zeros(2, np.uint64)
     ends = (cell, other)

@@ -116,7 +116,13 @@ def test_an_interrupted_study_is_ranked_on_shared_instances(tmp_path):
 @given(st.lists(st.floats(0.01, 10), min_size=15, max_size=15), st.integers(0, 4))
 def test_failing_never_gains_rank(times, failed):
     cells = pd.DataFrame(
-        {"solver": [*"abc"] * 5, "instance": sorted([*range(5)] * 3), "par2": times, "runs": 1, "state": "decided"}
+        {
+            "solver": [*"abc"] * 5,
+            "instance": sorted([*range(5)] * 3),
+            "par2": times,
+            "runs": 1,
+            "state": "decided",
+        }
     )
     before = statistics.rank(cells, [*"abc"])["rank"]["a"]
     cells.loc[3 * failed, "par2"] = 20

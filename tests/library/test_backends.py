@@ -21,7 +21,7 @@ every_backend = pytest.mark.parametrize(("backend", "options"), VARIANTS, ids=st
 DECIDED = Status.SOLVED, Status.INFEASIBLE
 
 # None of the backends listed with one of these decides it within seconds.
-NO_CLOSED_TOUR = Problem(4, 36, closed=True)
+NO_CLOSED_TOUR = Problem(4, 24, closed=True)
 HARD = [
     *((name, {}, NO_CLOSED_TOUR) for name in ("recursive", "backtracking", "greedy", "warnsdorff")),
     *((name, {}, Problem(4, 800, closed=True)) for name in ("networkx", "cpsat", "sat", "asp")),

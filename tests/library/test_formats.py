@@ -40,6 +40,9 @@ def test_comments_spacing_and_spreadsheets():
     spaced = (
         "%* size(9).\n*% size ( 6 ) . forbidden(4,\n 1). % givenmove(1,1,2,3).\nforbidden(2, 2)."
     )
+    assert all(
+        parse_board(f"{title}\n{MAP}") == parse_board(MAP) for title in ("Test", "8x8", "棋盘")
+    )
     assert parse_board(spaced) == parse_board(FACTS)
     assert parse_board('S;.;.;"#";\n;;;;\n.;.;.;.;\n.;#;.;E;') == parse_board(MAP)
 
@@ -56,6 +59,7 @@ def test_comments_spacing_and_spreadsheets():
         ("forbidden(1,1).", "no size"),
         ("size(99999).", "400,000,000"),
         ("..x.\n....", "line 1: 'X'"),
+        ("S... <- start\n....", "line 1: '<'"),
         ("....\n...", "line 2 has 3 squares"),
         ("S...\n...S", "line 2: a second S"),
         (".,,#\n#,,.", "line 1 has an empty cell"),
@@ -72,6 +76,7 @@ def test_a_bad_board_names_its_line(text, message):
     [
         GRID,
         *(GRID.replace(" ", separator) for separator in ("\t", ",", ";", ", ", " | ")),
+        "```\n{{1, 4, 7, 10},\n(12, 9, 2, 5),\n'3', '6', '11', '8'}\n```",
         "0 3 6 9\n11 8 1 4\n2 5 10 7",
         "[[1, 4, 7, 10],\n [12, 9, 2, 5],\n [3, 6, 11, 8]]",
         "My tour;;;\r\n;;;\r\n1;4;7;10;\r\n12;9;2;5;\r\n3;6;11;8.0;\r\n",
@@ -95,6 +100,7 @@ def test_a_grid_marks_holes(hole):
         (GRID.replace("12", "13"), InvalidTour, "no square has the number 12"),
         (GRID.replace("12", "#"), InvalidTour, r"missing square \(1, 0\)"),
         (GRID.replace("12", "1z"), ValueError, "line 2: '1z'"),
+        (GRID.replace("10", "nan"), ValueError, "line 1: 'nan'"),
         (GRID.replace("12 ", ""), ValueError, "line 2 has 3 cells"),
         (GRID * 2, ValueError, "6 rows"),
     ],

@@ -136,3 +136,13 @@ def test_twofactor_answers_with_evidence(rows, cols, holes, kind, random):
     ends = [{"closed": True}, {}, {"start": start}, {"start": start, "end": end}][kind]
     result = twofactor.solve(Problem(rows, cols, holes=holes, **ends))
     assert result.tour or result.certificate or result.status is Status.GAVE_UP
+
+
+def test_twofactor_never_closes_its_path():
+    assert solve(Problem(3, 10, holes=[(1, 0), (1, 9)])).tour
+    assert all(twofactor.solve(Problem(6, 4, leaper=(1, 3)), seed=s).certificate for s in range(50))
+
+
+def test_auto_stays_exact_past_the_limit_of_sat():
+    problem = Problem(3, 8000, closed=True, holes=[(1, 3), (0, 5)])
+    assert solve(problem, time_limit=60).status is Status.INFEASIBLE
