@@ -5,6 +5,7 @@ invalid tour; 2 on bad usage.
 """
 
 import argparse
+import gc
 import json
 import sys
 from dataclasses import replace
@@ -57,6 +58,7 @@ def main() -> int:
         summary += ". It is too large to print: add --out FILE"
     answer = ""
     if arguments.json:
+        gc.disable()  # it would scan a large tour's millions of lists again and again
         answer = json.dumps(as_json(problem, result, whole) | {"summary": summary})
     elif result.tour and whole and (arguments.out or not arguments.check):
         answer = str(result.tour)

@@ -4,6 +4,8 @@ A leaper's graph is bipartite, so the first step is a matching problem: it eithe
 leaves a certificate. The second is a heuristic, and gives up when it stalls.
 """
 
+from math import gcd
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -22,6 +24,9 @@ def find_tour(problem: Problem, budget: Budget) -> Squares | None:
     require_at_most(MAX_AREA, problem.area)
     end_colours(problem)
     factor = _TwoFactor(problem, budget)
+    short, long = problem.leaper
+    if gcd(long - short, long + short) > 1:  # such a piece cannot reach every square of the plane
+        factor.refute_if_apart()
     factor.sweep()
     factor.fill()
     fewest, stalled = problem.size + 1, 0
@@ -134,7 +139,7 @@ class _TwoFactor:
             self.random, self.main,
         ).tolist()  # fmt: skip
         if stalled == SUSPICION:
-            self._refute(int(self.order[0]), exits)
+            self.refute_if_apart()
         for cell, move in picks:
             self.budget.check()
             work = matching.force_move(*self.board, self.via, self.queue, self.random, cell, move)
@@ -143,6 +148,9 @@ class _TwoFactor:
                 for end in cell, cell + offsets[move]:
                     mate = end + offsets[int(self.chosen[end]).bit_length() - 1]
                     self._refute(mate, self.chosen)
+
+    def refute_if_apart(self) -> None:
+        self._refute(int(self.graph.present.argmax()), self.graph.exits)
 
     def _refute(self, root: int, back: NDArray[np.uint8]) -> None:
         """Raise NoTour if a flood from `root` shows a region that no tour can leave.

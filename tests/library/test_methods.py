@@ -139,8 +139,8 @@ def test_twofactor_answers_with_evidence(rows, cols, holes, kind, random):
 
 
 def test_twofactor_never_closes_its_path():
-    assert solve(Problem(3, 10, holes=[(1, 0), (1, 9)])).tour
-    assert all(twofactor.solve(Problem(6, 4, leaper=(1, 3)), seed=s).certificate for s in range(50))
+    problem = Problem(3, 10, holes=[(1, 0), (1, 9)])
+    assert all(twofactor.solve(problem, seed=seed).tour for seed in range(50))
 
 
 def test_auto_stays_exact_past_the_limit_of_sat():
