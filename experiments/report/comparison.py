@@ -22,8 +22,8 @@ class Comparison:
 
     def __init__(self, old_folder: Path, new_folder: Path, ratio: float, floor: float) -> None:
         self.ratio, self.floor = ratio, floor
-        self.old, self.new = read_results(old_folder), read_results(new_folder)
-        old, new = scored(self.old.runs), scored(self.new.runs)
+        self.new = read_results(new_folder)
+        old, new = scored(read_results(old_folder).runs), scored(self.new.runs)
         for runs in old, new:
             runs["state"] = runs["status"].mask(runs["decided"], "decided")
         self.pairs = old.merge(new, on=KEYS, suffixes=("", "_other"))

@@ -13,18 +13,15 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from experiments.provenance import output_of
+from experiments.provenance import MB, output_of
 from experiments.report.style import label, log_ticks, panels, plotting, save
 from experiments.report.tables import Table
 from experiments.report.words import duration, factor, number, plural, write_csv
 
-MEASURES = {
-    "time": ("time (log scale)", duration),
-    "track": ("nodes (log scale)", number),
-    "peakmem": (
-        "peak memory of the process (log scale)",
-        lambda size: f"{number(size / 2**20)} MB",
-    ),
+MEASURES = {  # the axis's label, its numbers in words, and its unit in asv's
+    "time": ("time (log scale)", duration, 1),
+    "track": ("nodes (log scale)", number, 1),
+    "peakmem": ("peak memory of the process (MB, log scale)", number, MB),
 }
 SERIES = ["machine", "environment", "backend", "measure", "size", "start"]
 
@@ -136,16 +133,16 @@ def _figure(results: pd.DataFrame, title: str) -> Figure:
     measures = [name for name in MEASURES if (results["measure"] == name).any()]
     figure, grid = panels(len(measures), 3, (4.0, 3.8), (1.6, 0.4))
     for axes, measure in zip(grid, measures, strict=True):
-        some = results[results["measure"] == measure]
+        name, words, unit = MEASURES[measure]
+        some = results.assign(value=results["value"] / unit)[results["measure"] == measure]
         for (size, start), line in some.groupby(["size", "start"]):
             dash, marker = dashes[start]
             look = {"color": colours[size], "linestyle": dash, "marker": marker, "markersize": 4}
             axes.plot(line["commit"].map(commits), line["value"], **look)
-        unit, words = MEASURES[measure]
         values = some.loc[some["value"] > 0, "value"]
         low, high = (values.min() / 1.6, values.max() * 1.6) if len(values) else (1, 10)
         axes.set(ylim=(low, high), xlim=(-0.5, len(commits) - 0.5))
-        axes.set(yscale="log", ylabel=unit, xlabel="commit, oldest first")
+        axes.set(yscale="log", ylabel=name, xlabel="commit, oldest first")
         log_ticks(axes.yaxis, low, high, words)
         shown = list(commits)[:: len(commits) // 14 + 1]
         axes.set_xticks([commits[c] for c in shown], [c[:8] for c in shown], rotation=90)
