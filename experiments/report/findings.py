@@ -53,6 +53,7 @@ def findings(analysis: Analysis) -> Iterator[str]:
         yield "No solver decided any instance." + " Try a longer time limit." * timed_out
     for answer, ranking in analysis.rankings.items():
         yield from _leaders(analysis, answer, ranking)
+    yield from _unsearched(analysis)
     yield from _reference(analysis)
     yield from _giving_up(analysis)
 
@@ -103,6 +104,19 @@ def _versus(gain: SpeedUp, other: str) -> str:
     )
     claim = "ties with" if gain.is_tie else f"is {factor(gain.ratio, gain.bound)} as fast as"
     return f"{claim} {other} ({'; '.join(details)})"
+
+
+def _unsearched(analysis: Analysis) -> Iterator[str]:
+    """Without this, a colour count's speed would pass for that of the solver behind it."""
+    built_in = [name for name in analysis.rivals if analysis.entries[name]["backend"]]
+    cells = analysis.common("no tour").query("state == 'decided' and nodes_low == 0")
+    cells = cells[cells["solver"].isin(built_in)]
+    if len(cells):
+        yield (
+            f"A check made before any search, such as a colour count, settled"
+            f" {cells['instance'].nunique():,} of the instances with no tour for"
+            f" {listed(list(cells['solver'].unique()))}. Those times say nothing of their search."
+        )
 
 
 def _reference(analysis: Analysis) -> Iterator[str]:

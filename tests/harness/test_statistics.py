@@ -156,6 +156,12 @@ def test_findings_test_the_articles_claims(tmp_path):
     assert "greedy visits 10x as many nodes" in text
 
 
+def test_a_no_without_search_is_pointed_out(tmp_path):
+    times = {"sat": [("infeasible", 0.1, None)], "greedy": [("infeasible", 1, 99)]}
+    text = " ".join(findings(fabricate(tmp_path, times, [Problem(5, 5, (0, 1))])))
+    assert "settled 1 of the instances with no tour for sat." in text
+
+
 def test_timer_noise_is_no_effect_of_the_start_square(tmp_path):
     times = {"a": [("solved", 0.001, 36), ("solved", 0.009, 36)] * 18, "b": [0.1, "gave_up"] * 18}
     (claim,) = article_claims(fabricate(tmp_path, times))
