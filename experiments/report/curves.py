@@ -33,7 +33,7 @@ def _staircase(
     )
     x = np.concatenate([[span[0]], finite[kept], [span[1]]])
     y = np.concatenate([[0], kept + 1, [len(finite)]]) * unit
-    marked = slice(1, None, max(1, len(x) // 6))
+    marked = slice(1, -1, max(1, len(x) // 6))
     axes.step(x, y, where="post", markevery=marked, markersize=5, linewidth=1.4, **style)
 
 
