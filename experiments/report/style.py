@@ -80,14 +80,14 @@ def label(text: object, width: int = 28) -> str:
 
 
 def panels(
-    number: int, columns: int, size: tuple[float, float], margin: tuple[float, float], **shared: Any
+    number: int, columns: int, size: tuple[float, float], margin: tuple[float, float]
 ) -> tuple[Figure, list[Axes]]:
     """A grid of panels of `size` inches, with a `margin` for what stands around them."""
     columns = min(columns, number)
     rows = -(-number // columns)
     inches = columns * size[0] + margin[0], rows * size[1] + margin[1]
     figure = Figure(figsize=inches, layout="constrained")
-    grid = list(figure.subplots(rows, columns, squeeze=False, **shared).ravel())
+    grid = list(figure.subplots(rows, columns, squeeze=False).ravel())
     for spare in grid[number:]:
         spare.remove()
     return figure, grid[:number]
