@@ -20,6 +20,7 @@ from solvers.core.problem import Square
 MAX_RUNS = 1_000_000
 MAX_HOLES = 5_000_000  # over all instances, since each is held in memory
 BOARD_SUFFIXES = ".asp", ".lp", ".map", ".txt"  # the files that are read from a folder
+RANDOM_STARTS = re.compile(r"random:([1-9][0-9]{0,8})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,10 +119,10 @@ def _problems(
     settings = {key: value for key, value in settings.items() if value}
     for rows, cols in _sizes(group):
         plain = Problem(rows, cols, **settings)
-        words = group.starts or ["corner"]
+        board, words = _board(plain), group.starts or ["corner"]
         if group.holes is None:
             for problem in _with_starts(plain, words, seed):
-                yield str(problem), _board(plain), problem
+                yield str(problem), board, problem
             continue
         named = [word for word in words if _start_count(word, plain.area + 1) == 1]
         spared = {problem.start for problem in _with_starts(plain, named, seed)} | {plain.end}
@@ -130,11 +131,7 @@ def _problems(
                 random = Random(f"holes {seed} {rows} {cols} {density} {number}")
                 holed = replace(plain, holes=balanced_holes(plain, density, spared, random))  # type: ignore[arg-type]
                 for problem in _with_starts(holed, words, seed):
-                    yield (
-                        f"{problem} #{number}",
-                        f"{_board(plain)}, {density * 100:g}% holes",
-                        problem,
-                    )
+                    yield f"{problem} #{number}", f"{board}, {density * 100:g}% holes", problem
     for stem, problem in files:
         drawn = replace(problem, **settings) if settings else problem
         board = _board(drawn) + " with holes" * bool(drawn.holes)
@@ -171,14 +168,10 @@ def balanced_holes(
 
 
 def _start_count(word: str, squares: int) -> int:
-    sampled = re.fullmatch(r"random:([1-9][0-9]{0,8})", word.strip().lower())
-    return (
-        min(int(sampled[1]), squares)
-        if sampled
-        else squares
-        if word.strip().lower() == "all"
-        else 1
-    )
+    word = word.strip().lower()
+    if sampled := RANDOM_STARTS.fullmatch(word):
+        return min(int(sampled[1]), squares)
+    return squares if word == "all" else 1
 
 
 def _with_starts(board: Problem, words: list[str], seed: int) -> Iterator[Problem]:
@@ -194,7 +187,7 @@ def _starts(board: Problem, word: str, seed: int) -> list[Square | None]:
         return [named[word]]
     if word == "all":
         return [square for square in board.squares() if square != board.end]
-    if re.fullmatch(r"random:[1-9][0-9]{0,8}", word):
+    if RANDOM_STARTS.fullmatch(word):
         count = _start_count(word, board.size)
         random = Random(f"starts {seed} {board.rows} {board.cols}")
         cells = random.sample(range(board.area), min(board.area, count + len(board.holes) + 1))

@@ -16,13 +16,17 @@ from solvers.core.problem import Squares
 
 DECIDED = ["solved", "infeasible"]
 
+# `code` is one number for all the setups that share their code, worked out once for each setup.
 RUNS = """
+WITH coded AS (
+    SELECT id, solver,
+        min(id) OVER (PARTITION BY coalesce(json_extract(conditions, '$.code'), solver)) AS code
+    FROM setups)
 SELECT solver, instances.name AS instance, rows, cols, start_row, start_col, closed, repeat, seed,
     time_limit, status, seconds, cpu_seconds, nodes, peak_mb, message, group_name AS "group",
     board, end_row, end_col, holes, leaper, memory_limit, warmed_up, machines.name AS machine,
-    cpu, session, current, key AS instance_key, position, theorem, certified,
-    coalesce(json_extract(conditions, '$.code'), solver) AS code
-FROM runs JOIN setups ON setups.id = setup JOIN instances ON instances.id = instance
+    cpu, session, current, key AS instance_key, position, theorem, certified, code
+FROM runs JOIN coded ON coded.id = setup JOIN instances ON instances.id = instance
     JOIN machines ON machines.id = machine
 """
 TYPES = {

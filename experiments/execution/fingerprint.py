@@ -47,8 +47,9 @@ def fingerprint(solver: Solver, newly_imported: set[str]) -> Loaded:
         # Reading finds the imports inside functions, and running finds the computed ones.
         for name in sorted(newly_imported):
             spec = getattr(sys.modules.get(name), "__spec__", None)
-            path = Path(spec.origin if spec and spec.has_location else source)
-            if path != Path(source) and not _is_installed(path):
+            if not spec or not spec.has_location or spec.origin == source:
+                continue
+            if not _is_installed(Path(spec.origin)):
                 walk.visit(name)
     conditions = {
         "code": walk.code,

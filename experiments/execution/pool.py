@@ -9,6 +9,7 @@ from experiments.contestant import Solver
 from experiments.execution.messages import Job, Limits, Loaded, Measured, Outcome
 from experiments.execution.supervisor import Lost, Stopped, Supervisor
 from experiments.provenance import this_machine
+from solvers import Status
 
 MAX_IDLE = 12  # each holds up to 200 MB of libraries
 
@@ -37,7 +38,7 @@ class Pool:
         except Lost as loss:
             if self.closed:
                 raise
-            return self._outcome(solver, Measured(loss.status, message=str(loss)), True)
+            return self._outcome(solver, Measured(Status.ERROR, message=str(loss)), True)
 
     def _run(self, solver: Solver, job: Job) -> Outcome:
         with self._worker(solver) as worker:
@@ -77,7 +78,7 @@ class Pool:
             if worker.level.fit or not warm_up:
                 return worker
             trouble = "it left a process or thread running"
-        except Stopped as stop:
+        except (Stopped, Lost) as stop:
             trouble = str(stop)
             if isinstance(stop, Lost) or not warm_up:
                 self._release(worker, keep=False)

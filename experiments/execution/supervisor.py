@@ -34,8 +34,8 @@ class Stopped(Exception):
         self.status = status
 
 
-class Lost(Stopped):
-    """It was stopped from outside, through no fault of the solver's."""
+class Lost(Exception):
+    """The worker was stopped from outside, through no fault of the solver's."""
 
 
 class Supervisor:
@@ -71,8 +71,6 @@ class Supervisor:
         self._send((self.solver, warm_up))
         try:
             return self._startup_reply(self.limits.load_seconds)
-        except Lost:
-            raise
         except Stopped as stop:
             raise self._unloadable(str(stop)) from None
 
@@ -101,8 +99,6 @@ class Supervisor:
         try:
             unpacking = len(problem.holes) * 1e-6
             self._receive(job.time_limit + GRACE + unpacking, ceiling)
-        except Lost:
-            raise
         except Stopped as stop:
             seconds, cpu_seconds = self.stopped_at - started, self.cpu_seconds - before.cpu_seconds
             peak_mb = max(0, self.peak - before.memory) / MB if self.peak else None
@@ -112,8 +108,6 @@ class Supervisor:
         try:  # Validation is off the solver's account, but an endless answer must not hang it.
             room = LOADING_MB * MB + 200 * problem.area
             measured, self.level = self._receive(10 + problem.area * 5e-6, ceiling + room)
-        except Lost:
-            raise
         except Stopped as stop:
             message = f"reading the answer failed: {stop}"
             return Measured(Status.WRONG, answered - started, message=message)
@@ -148,14 +142,14 @@ class Supervisor:
     def _over_memory(self) -> str:
         return f"it took more than the memory limit of {self.limits.memory_mb} MB"
 
-    def _cause_of_death(self) -> Stopped:
+    def _cause_of_death(self) -> Stopped | Lost:
         self.lifeline.settimeout(5)
         try:
             code = int(self.lifeline.recv(16))
         except TimeoutError:
             return Stopped(Status.ERROR, "it closed its worker's connection")
         except (OSError, ValueError):
-            return Lost(Status.ERROR, "its worker was stopped from outside")
+            return Lost("its worker was stopped from outside")
         if code >= 0:
             return Stopped(Status.ERROR, f"its process exited with code {code}")
         name = {each.value: each.name for each in signal.Signals}.get(-code, f"signal {-code}")

@@ -41,9 +41,9 @@ class Analysis:
         names = (name for name, entry in self.entries.items() if entry["backend"] == backend)
         return next((name for name in names if name not in self.wrong), None)
 
-    def common(self, *answers: str) -> pd.DataFrame:
-        """The cells of the instances that every solver ran, with one of these answers."""
-        return self._common[self._common["answer"].isin(answers)]
+    def common(self, answer: str) -> pd.DataFrame:
+        """The cells of the instances that every solver ran, with this answer."""
+        return self._common[self._common["answer"] == answer]
 
     @cached_property
     def rankings(self) -> dict[str, pd.DataFrame]:
