@@ -9,6 +9,8 @@ if TYPE_CHECKING:
 
 def load(folder: str | PathLike[str], earlier: bool = False) -> "pd.DataFrame":
     """A row for each run of the folder's latest study; with `earlier`, for every stored run."""
-    from experiments.results import read_results  # workers import this package, but not pandas
+    from experiments.storage.results import (
+        read_results,  # workers import this package, but not pandas
+    )
 
     return read_results(folder, earlier).runs

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from solvers.core.commandline import run_command
+from solvers.formats.commandline import run_command
 
 
 def main() -> int:

@@ -6,11 +6,11 @@ from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
-from experiments.contestant import Solver
 from experiments.execution.messages import Setup
-from experiments.instances import Instance
-from experiments.store import RunKey, Store
-from experiments.study import Study
+from experiments.storage.store import RunKey, Store
+from experiments.study.contestant import Solver
+from experiments.study.instances import Instance
+from experiments.study.settings import Study
 from solvers import Status
 
 ROUNDS = 10  # solvers take turns, so that a machine's drift hits them all alike

@@ -9,7 +9,7 @@ import os
 import sys
 from pathlib import Path
 
-from solvers.core.commandline import run_command
+from solvers.formats.commandline import run_command
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -60,9 +60,9 @@ def main() -> int:
 
 
 def run(arguments: argparse.Namespace, folder: Path) -> int:
-    from experiments.provenance import default_jobs
     from experiments.session import run_study
-    from experiments.study import find_study, read_study
+    from experiments.storage.provenance import default_jobs
+    from experiments.study.settings import find_study, read_study
 
     study, solvers = read_study(find_study(arguments.study), vars(arguments))
     return run_study(study, solvers, folder, arguments.jobs or default_jobs(), arguments.scheduler)

@@ -12,14 +12,14 @@ from typing import Any
 
 from tqdm import tqdm
 
-from experiments import store as stores
-from experiments.contestant import Solver
 from experiments.execution.local import LocalRunner
 from experiments.execution.messages import Job, Limits, Measured, Outcome, Runner, Setup
-from experiments.instances import expand
 from experiments.plan import Plan, Slot
-from experiments.provenance import anonymous, suite_version, this_machine
-from experiments.study import Study
+from experiments.storage import store as stores
+from experiments.storage.provenance import anonymous, suite_version, this_machine
+from experiments.study.contestant import Solver
+from experiments.study.instances import expand
+from experiments.study.settings import Study
 from solvers import Status
 
 SKIPPED = Measured(Status.SKIPPED, message="not measured: it decided nothing at two smaller sizes")

@@ -18,9 +18,9 @@ from typing import Any
 
 import numpy as np
 
-from experiments.instances import balanced_holes
+from experiments.study.instances import balanced_holes
 from solvers import Problem, Result, Status, backends, read_board, solve, validate
-from solvers.core.theory import verdict
+from solvers.checking.theorems import verdict
 
 TRIVIAL_SOLVER = "def find_tour(problem, budget): return [(0, 0)]"
 

@@ -7,13 +7,13 @@
  3  6 11  8
 """
 
-from solvers.core.boardfile import read_board
-from solvers.core.certificate import Certificate, InvalidCertificate, check_certificate
-from solvers.core.contract import Budget, NoTour, Unsupported
-from solvers.core.problem import Problem
-from solvers.core.registry import backends, solve
-from solvers.core.result import Result, Status, Tour
-from solvers.core.validator import InvalidTour, validate
+from solvers.checking.certificate import Certificate, InvalidCertificate, check_certificate
+from solvers.checking.validator import InvalidTour, validate
+from solvers.contract.judging import Budget, NoTour, Unsupported
+from solvers.contract.registry import backends, solve
+from solvers.formats.boardfile import read_board
+from solvers.model.problem import Problem
+from solvers.model.result import Result, Status, Tour
 
 __all__ = [
     "Budget",

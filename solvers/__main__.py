@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from solvers import InvalidCertificate, InvalidTour, Problem, Result, Status, backends, solve
-from solvers.core.boardfile import read_board, read_text
-from solvers.core.commandline import run_command
-from solvers.core.contract import Attempt, OptionError, judge
-from solvers.core.drawing import MAX_DRAWN_SQUARES, draw
-from solvers.core.grid import parse_grid
-from solvers.core.loading import describe, load_backend
-from solvers.core.notation import parse_backend, parse_pair, parse_size
+from solvers.contract.judging import Attempt, OptionError, judge
+from solvers.contract.loading import describe, load_backend
+from solvers.formats.boardfile import read_board, read_text
+from solvers.formats.commandline import run_command
+from solvers.formats.drawing import MAX_DRAWN_SQUARES, draw
+from solvers.formats.grid import parse_grid
+from solvers.formats.notation import parse_backend, parse_pair, parse_size
 
 MAX_PRINTED_SQUARES = 100 * 100
 PICTURE_TYPES = ".png", ".svg", ".pdf"

@@ -2,10 +2,10 @@
 
 import clingo
 
-from solvers.core.circuit import Circuit
-from solvers.core.contract import Budget, NoTour, require_at_most, solver_for
-from solvers.core.native import run_stoppably
-from solvers.core.problem import Problem, Square
+from solvers.contract.judging import Budget, NoTour, require_at_most, solver_for
+from solvers.contract.native import run_stoppably
+from solvers.encodings.circuit import Circuit
+from solvers.model.problem import Problem, Square
 
 MAX_SQUARES = 60 * 60  # grounding cannot be interrupted, and must fit the limit's tolerance
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from solvers import sat, tiling, twofactor
-from solvers.core.contract import Budget, NoTour, require_at_most, solver_for
-from solvers.core.problem import Problem, Square, Squares
-from solvers.core.theory import verdict
+from solvers.checking.theorems import verdict
+from solvers.contract.judging import Budget, NoTour, require_at_most, solver_for
+from solvers.model.problem import Problem, Square, Squares
 
 TRIES = 3  # of twofactor on a large board, where they are cheap beside an exact solver
 MAX_EXACT_SQUARES = 1000 * 1000  # the formula takes kilobytes a square

@@ -1,8 +1,8 @@
 """The article's backtracker, compiled: the search of `recursive`, node for node."""
 
-from solvers.core.contract import Budget, solver_for
-from solvers.core.depthfirst import search
-from solvers.core.problem import Problem, Squares
+from solvers.contract.judging import Budget, solver_for
+from solvers.kernels.depthfirst import search
+from solvers.model.problem import Problem, Squares
 
 
 def find_tour(problem: Problem, budget: Budget) -> Squares:

@@ -7,10 +7,10 @@ from typing import Any
 from ortools.sat import sat_parameters_pb2
 from ortools.sat.python import cp_model
 
-from solvers.core.circuit import Circuit
-from solvers.core.contract import Budget, NoTour, OptionError, require_at_most, solver_for
-from solvers.core.native import run_stoppably
-from solvers.core.problem import Problem, Square, is_integer
+from solvers.contract.judging import Budget, NoTour, OptionError, require_at_most, solver_for
+from solvers.contract.native import run_stoppably
+from solvers.encodings.circuit import Circuit
+from solvers.model.problem import Problem, Square, is_integer
 
 MAX_SQUARES = {"circuit": 120 * 120, "positions": 10 * 10}
 

@@ -6,9 +6,9 @@ while the list is still empty, so the program itself behaves as `backtracking`.
 
 import numpy as np
 
-from solvers.core.contract import Budget, solver_for
-from solvers.core.depthfirst import search
-from solvers.core.problem import Problem, Squares
+from solvers.contract.judging import Budget, solver_for
+from solvers.kernels.depthfirst import search
+from solvers.model.problem import Problem, Squares
 
 
 def find_tour(problem: Problem, budget: Budget) -> Squares:

@@ -10,8 +10,8 @@ from typing import Any
 
 import networkx as nx
 
-from solvers.core.contract import Budget, NoTour, require_at_most, solver_for
-from solvers.core.problem import Problem
+from solvers.contract.judging import Budget, NoTour, require_at_most, solver_for
+from solvers.model.problem import Problem
 
 MAX_SQUARES = 200 * 200
 

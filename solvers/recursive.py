@@ -1,7 +1,7 @@
 """The article's backtracker as plain recursion: the baseline, and the kernel's oracle."""
 
-from solvers.core.contract import Budget, NoTour, require_at_most, solver_for
-from solvers.core.problem import Problem, Square
+from solvers.contract.judging import Budget, NoTour, require_at_most, solver_for
+from solvers.model.problem import Problem, Square
 
 MAX_SQUARES = 800  # a stack frame each, under Python's default recursion limit of 1,000
 

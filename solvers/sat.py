@@ -5,10 +5,10 @@ from threading import Event
 
 from pysat.solvers import Cadical195
 
-from solvers.core.circuit import Circuit
-from solvers.core.contract import Budget, NoTour, require_at_most, solver_for
-from solvers.core.native import run_stoppably
-from solvers.core.problem import Problem, Square
+from solvers.contract.judging import Budget, NoTour, require_at_most, solver_for
+from solvers.contract.native import run_stoppably
+from solvers.encodings.circuit import Circuit
+from solvers.model.problem import Problem, Square
 
 MAX_SQUARES = 150 * 150
 CONFLICTS = 200  # in a slice: CaDiCaL holds the GIL, and cannot be interrupted

@@ -23,9 +23,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solvers import twofactor
-from solvers.core.contract import Budget, NoTour, Unsupported, solver_for
-from solvers.core.problem import Problem, Square, Squares
-from solvers.core.theory import is_plain, verdict
+from solvers.checking.theorems import is_plain, verdict
+from solvers.contract.judging import Budget, NoTour, Unsupported, solver_for
+from solvers.model.problem import Problem, Square, Squares
 
 BAND = 8
 MARGIN = 3  # from the start to a side that grows: any nearer, and the tour may have to end there

@@ -9,11 +9,11 @@ from math import gcd
 import numpy as np
 from numpy.typing import NDArray
 
-from solvers.core import matching
-from solvers.core.colours import end_colours
-from solvers.core.contract import Budget, NoTour, require_at_most, solver_for
-from solvers.core.graph import Graph
-from solvers.core.problem import Problem, Squares
+from solvers.checking.colours import end_colours
+from solvers.contract.judging import Budget, NoTour, require_at_most, solver_for
+from solvers.kernels import matching
+from solvers.kernels.board import BoardArrays
+from solvers.model.problem import Problem, Squares
 
 MAX_AREA = 10_000_000
 PATIENCE = 300  # rounds in a row that leave no fewer pieces than the best so far
@@ -45,7 +45,7 @@ class _TwoFactor:
 
     def __init__(self, problem: Problem, budget: Budget) -> None:
         self.problem, self.budget = problem, budget
-        self.graph = graph = Graph(problem)
+        self.graph = graph = BoardArrays(problem)
         self.chosen = np.zeros(problem.area, np.uint8)
         self.slack = graph.present.view(np.int8) * np.int8(2)
         for end in problem.fixed_ends:

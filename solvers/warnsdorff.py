@@ -7,9 +7,9 @@ start, or else the centre (Roth's tie-break). The search still backtracks, so it
 import numpy as np
 from numpy.typing import NDArray
 
-from solvers.core.contract import Budget, solver_for
-from solvers.core.depthfirst import search
-from solvers.core.problem import Problem, Squares
+from solvers.contract.judging import Budget, solver_for
+from solvers.kernels.depthfirst import search
+from solvers.model.problem import Problem, Squares
 
 
 def find_tour(problem: Problem, budget: Budget) -> Squares:

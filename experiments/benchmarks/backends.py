@@ -4,7 +4,7 @@ from math import nan
 
 from experiments.benchmarks.cases import PROBLEMS, SIZES, STARTS
 from solvers import Budget, backends, solve
-from solvers.core.registry import BACKENDS, built_in
+from solvers.contract.registry import BACKENDS, built_in
 
 
 class Solve:

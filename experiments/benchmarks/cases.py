@@ -1,7 +1,7 @@
 """The suite's problems: those of the runner's built-in study `regression`."""
 
-from experiments.instances import expand
-from experiments.study import find_study, read_study
+from experiments.study.instances import expand
+from experiments.study.settings import find_study, read_study
 
 _study, _ = read_study(find_study("regression"))
 

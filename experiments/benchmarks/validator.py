@@ -2,7 +2,7 @@
 
 from experiments.benchmarks.cases import PROBLEMS, SIZES, STARTS
 from solvers import Budget, validate
-from solvers.core.registry import built_in
+from solvers.contract.registry import built_in
 
 
 class Validate:

@@ -17,11 +17,11 @@ from typing import Any
 
 from distributed import Client, SchedulerPlugin, WorkerPlugin, get_worker
 
-from experiments.contestant import Solver
 from experiments.execution.local import LocalRunner
 from experiments.execution.messages import Job, Limits, Loaded, Outcome, Setup
 from experiments.execution.pool import Pool
-from experiments.provenance import default_memory_limit, this_machine
+from experiments.storage.provenance import default_memory_limit, this_machine
+from experiments.study.contestant import Solver
 
 CONNECT_SECONDS = 5
 

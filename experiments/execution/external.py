@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import IO
 
 from solvers import Budget, InvalidTour, NoTour, Problem, Unsupported
-from solvers.core.grid import parse_grid
-from solvers.core.problem import KNIGHT, Squares
+from solvers.formats.grid import parse_grid
+from solvers.model.problem import KNIGHT, Squares
 
 PLACEHOLDER = re.compile(r"(?<!\$)\{([a-zA-Z_]+)\}")
 PLACEHOLDERS = (

@@ -14,15 +14,15 @@ from importlib.machinery import ModuleSpec, PathFinder
 from itertools import pairwise
 from pathlib import Path
 
-from experiments.contestant import Solver
 from experiments.execution.external import program_files
 from experiments.execution.messages import Loaded, Setup
-from experiments.provenance import anonymous, this_machine
+from experiments.storage.provenance import anonymous, this_machine
+from experiments.study.contestant import Solver
 from solvers import backends
-from solvers.core.loading import split_target
+from solvers.contract.loading import split_target
 
 STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
-NOT_USED_IN_RUNS = {"solvers.core.drawing"}
+NOT_USED_IN_RUNS = {"solvers.formats.drawing"}
 
 
 def fingerprint(solver: Solver, newly_imported: set[str]) -> Loaded:
@@ -108,7 +108,7 @@ class _ImportWalk:
     def _follow(self, path: Path, package: str) -> None:
         for name in _imports(path, package):
             self.visit(name)
-            if name in ("solvers.solve", "solvers.core.registry") and not self.solver.backend:
+            if name in ("solvers.solve", "solvers.contract.registry") and not self.solver.backend:
                 for backend in backends():  # solve() imports any of them by name
                     self.visit(f"solvers.{backend}")
 

@@ -2,10 +2,10 @@
 
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from experiments.contestant import Solver
 from experiments.execution.messages import Job, Limits, Loaded, Outcome, Setup
 from experiments.execution.pool import Pool
-from experiments.provenance import default_memory_limit, this_machine
+from experiments.storage.provenance import default_memory_limit, this_machine
+from experiments.study.contestant import Solver
 
 
 class LocalRunner:

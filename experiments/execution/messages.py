@@ -4,8 +4,8 @@ import json
 from concurrent.futures import Future
 from typing import NamedTuple, Protocol
 
-from experiments.contestant import Solver
-from experiments.provenance import Machine
+from experiments.storage.provenance import Machine
+from experiments.study.contestant import Solver
 from solvers import Problem, Status
 
 

@@ -5,10 +5,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from experiments.contestant import Solver
 from experiments.execution.messages import Job, Limits, Loaded, Measured, Outcome
 from experiments.execution.supervisor import Lost, Stopped, Supervisor
-from experiments.provenance import this_machine
+from experiments.storage.provenance import this_machine
+from experiments.study.contestant import Solver
 from solvers import Status
 
 MAX_IDLE = 12  # each holds up to 200 MB of libraries

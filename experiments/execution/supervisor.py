@@ -12,10 +12,10 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from experiments.contestant import Solver
 from experiments.execution.messages import Job, Level, Limits, Loaded, Measured
 from experiments.execution.processes import descendants, family_usage
-from experiments.provenance import MB
+from experiments.storage.provenance import MB
+from experiments.study.contestant import Solver
 from solvers import Status
 
 GRACE = 0.4  # seconds past the limit in which a solver may stop itself, and so keep its worker

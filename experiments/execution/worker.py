@@ -13,16 +13,16 @@ import threading
 import time
 from multiprocessing.connection import Connection
 
-from experiments.contestant import Solver
 from experiments.execution import processes
 from experiments.execution.external import Command, read_answer
 from experiments.execution.fingerprint import fingerprint
 from experiments.execution.messages import Job, Level, Measured
-from experiments.provenance import MB, anonymous
+from experiments.storage.provenance import MB, anonymous
+from experiments.study.contestant import Solver
 from solvers import InvalidCertificate, InvalidTour, Problem, Status
-from solvers.core.cache import cache_folder
-from solvers.core.contract import Attempt, Backend, OptionError, attempt, check_options, judge
-from solvers.core.loading import describe, load_backend
+from solvers.contract.judging import Attempt, Backend, OptionError, attempt, check_options, judge
+from solvers.contract.loading import describe, load_backend
+from solvers.kernels.cache import cache_folder
 
 WARM_UP = [Problem(5, 5, start=(0, 0)), Problem(3, 4, start=(0, 0)), Problem(5, 5, start=(2, 2))]
 WARM_UP_SECONDS = 0.3  # each, for a solver that watches its budget

@@ -7,14 +7,15 @@ from pathlib import Path
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from experiments.report import curves, statistics, tables, words
-from experiments.report.analysis import Analysis
+from experiments.analysis import statistics
+from experiments.analysis.overview import Analysis
+from experiments.report import curves, tables, words
 from experiments.report.findings import article_claims, cautions, findings
 from experiments.report.heatmaps import heatmaps
 from experiments.report.scaling import time_by_size
 from experiments.report.style import Plot, label, plotting, save, styles_for
-from experiments.results import read_results
-from solvers.core.drawing import draw
+from experiments.storage.results import read_results
+from solvers.formats.drawing import draw
 
 PAGES = {"report.html": None, "report.md": words.for_markdown, "ranking.tex": words.for_latex}
 OUR_PLOTS = (

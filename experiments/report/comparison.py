@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from experiments.analysis.statistics import MIN_SAMPLE, geometric_mean, scored
 from experiments.report.curves import add_duel_legend, duel
-from experiments.report.statistics import MIN_SAMPLE, geometric_mean, scored
 from experiments.report.style import label, panels, plotting, save, styles_for
 from experiments.report.tables import Table
 from experiments.report.words import MISSING, duration, factor, plural, write_csv
-from experiments.results import read_results
+from experiments.storage.results import read_results
 
 KEYS = ["solver", "instance_key", "repeat"]
 MAX_LISTED = 40

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from experiments.report.analysis import Analysis
-from experiments.report.statistics import NOT_MEASURED, Floats, paired
+from experiments.analysis.overview import Analysis
+from experiments.analysis.statistics import NOT_MEASURED, Floats, paired
 from experiments.report.style import HOLLOW, Plot, Styles, add_legend, label, log_ticks, panels
 from experiments.report.words import factor, plural
 

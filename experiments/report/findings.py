@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from experiments.report.analysis import Analysis
-from experiments.report.statistics import MIN_SAMPLE, SpeedUp, paired, speed_up
+from experiments.analysis.overview import Analysis
+from experiments.analysis.statistics import MIN_SAMPLE, SpeedUp, paired, speed_up
 from experiments.report.words import count, duration, factor, interval, listed, plural
 
 MAX_BOARDS = 3  # whose start squares get a sentence

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from experiments.report.analysis import Analysis
+from experiments.analysis.overview import Analysis
 from experiments.report.style import Plot, label, log_ticks, panels
 from experiments.report.words import duration, number
 

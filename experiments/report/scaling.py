@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from experiments.report.analysis import Analysis
-from experiments.report.statistics import NOT_MEASURED
+from experiments.analysis.overview import Analysis
+from experiments.analysis.statistics import NOT_MEASURED
 from experiments.report.style import HOLLOW, Plot, Styles, add_legend, label, log_ticks, panels
 from experiments.report.words import duration
 

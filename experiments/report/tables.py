@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from experiments.contestant import VIRTUAL_BEST
-from experiments.report import statistics
-from experiments.report.analysis import Analysis
+from experiments.analysis import statistics
+from experiments.analysis.overview import Analysis
 from experiments.report.words import (
     MISSING,
     count,
@@ -20,6 +19,7 @@ from experiments.report.words import (
     plural,
     printable,
 )
+from experiments.study.contestant import VIRTUAL_BEST
 
 MAX_ROWS = 1500  # of a table on the page; the CSV files have them all
 MAX_BOARDS = 60  # in the table of winners

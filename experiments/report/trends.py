@@ -13,10 +13,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from experiments.provenance import MB, output_of
 from experiments.report.style import label, log_ticks, panels, plotting, save
 from experiments.report.tables import Table
 from experiments.report.words import duration, factor, number, plural, write_csv
+from experiments.storage.provenance import MB, output_of
 
 MEASURES = {  # the axis's label, its numbers in words, and its unit in asv's
     "time": ("time (log scale)", duration, 1),

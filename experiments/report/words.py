@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 from markupsafe import Markup
 
-from experiments.report.statistics import SpeedUp
+from experiments.analysis.statistics import SpeedUp
 
 MISSING = "–"
 

@@ -6,7 +6,7 @@ import pytest
 
 import experiments
 from experiments.session import run_study
-from experiments.study import find_study, read_study
+from experiments.study.settings import find_study, read_study
 
 PREAMBLE = """\
 import ctypes, os, signal, subprocess, sys, threading, time

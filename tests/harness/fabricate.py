@@ -1,12 +1,12 @@
 """Stores with times of the test's choosing, for checking what reports make of them."""
 
-from experiments import store as stores
+from experiments.analysis.overview import Analysis
 from experiments.execution.messages import Measured, Outcome, Setup
-from experiments.instances import Instance
-from experiments.provenance import Machine
-from experiments.report.analysis import Analysis
-from experiments.results import read_results
-from experiments.study import Group
+from experiments.storage import store as stores
+from experiments.storage.provenance import Machine
+from experiments.storage.results import read_results
+from experiments.study.instances import Instance
+from experiments.study.settings import Group
 from solvers import Problem, Status, backends
 
 LIMIT = 10.0

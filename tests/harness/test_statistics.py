@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from experiments.report import statistics
+from experiments.analysis import statistics
 from experiments.report.comparison import Comparison
 from experiments.report.curves import profile_ratios
 from experiments.report.findings import article_claims, cautions, findings

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import command
 
-from experiments.instances import expand
-from experiments.study import Study, built_in_studies, find_study, parse_table, read_study
+from experiments.study.instances import expand
+from experiments.study.settings import Study, built_in_studies, find_study, parse_table, read_study
 from solvers import backends
-from solvers.core.colours import colour_counts
+from solvers.checking.colours import colour_counts
 
 GROUP = '[[groups]]\nname = "a"\nsizes = [5]\n'
 

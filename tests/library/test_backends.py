@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from support import KNOWN, small_problems
 
 from solvers import InvalidCertificate, InvalidTour, NoTour, Problem, Status, backends, solve
-from solvers.core.theory import is_plain, verdict
+from solvers.checking.theorems import is_plain, verdict
 
 VARIANTS = [(name, {}) for name in backends()] + [("cpsat", {"model": "positions"})]
 every_backend = pytest.mark.parametrize(("backend", "options"), VARIANTS, ids=str)

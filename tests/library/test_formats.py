@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from support import command
 
 from solvers import InvalidTour, Problem, read_board, solve
-from solvers.core.boardfile import parse_board
-from solvers.core.grid import parse_grid
-from solvers.core.notation import parse_backend, parse_pair, parse_size
+from solvers.formats.boardfile import parse_board
+from solvers.formats.grid import parse_grid
+from solvers.formats.notation import parse_backend, parse_pair, parse_size
 
 FACTS = "size(6).\nforbidden(4,1).\nforbidden(2,2).\n"
 MAP = "S..#\n....\n.#.E\n"

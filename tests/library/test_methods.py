@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from support import KNOWN, read_rows
 
 from solvers import Problem, Status, auto, cpsat, solve, tiling, twofactor
-from solvers.core import depthfirst
-from solvers.core.theory import verdict
+from solvers.checking.theorems import verdict
+from solvers.kernels import depthfirst
 from solvers.networkx import hamiltonian_path
 
 ORIGINAL = read_rows("original-runs.jsonl")

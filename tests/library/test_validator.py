@@ -14,7 +14,7 @@ from solvers import (
     solve,
     validate,
 )
-from solvers.core.validator import CHUNK
+from solvers.checking.validator import CHUNK
 
 BOARD = Problem(3, 4, start=(0, 0))
 TOUR = [

@@ -1,0 +1,1 @@
+"""Typed values computed from runs. Nothing here formats text."""

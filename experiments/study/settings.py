@@ -1,0 +1,198 @@
+"""A study as its TOML file states it, checked with pydantic."""
+
+import tomllib
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from experiments.execution.external import check_placeholders
+from experiments.study.contestant import Solver, from_text, named_apart
+from solvers.contract.registry import backends
+from solvers.formats.boardfile import read_text
+
+BUILT_IN = Path(__file__).parents[1] / "studies"
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _words(value: Any) -> Any:
+    """Sizes and starts as the command line has them: 8 is "8", and [4, 4] is "4,4"."""
+    return [
+        ",".join(map(str, item)) if isinstance(item, list) else str(item) for item in _listed(value)
+    ]
+
+
+def _starts(value: Any) -> Any:
+    return _words([value] if all(isinstance(item, int) for item in _listed(value)) else value)
+
+
+def _solver_tables(value: Any) -> Any:
+    return [{"backend": item} if isinstance(item, str) else item for item in _listed(value)]
+
+
+Seconds = Annotated[float, Field(gt=0, le=1e7)]
+Count = Annotated[int, Field(ge=1, le=10**9)]
+Pair = Annotated[list[int], Field(min_length=2, max_length=2)]
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, table: Any) -> Any:
+        for key in table if isinstance(table, dict) else ():
+            if key not in cls.model_fields and key in Study.model_fields:
+                raise ValueError(f"{key!r} belongs at the top of the file, above any [[table]]")
+            if key not in cls.model_fields:
+                nearest = get_close_matches(key.lower(), cls.model_fields, n=1, cutoff=0)[0]
+                raise ValueError(f"unknown key {key!r}; the nearest valid one is {nearest!r}")
+        return table
+
+
+class SolverTable(Table):
+    name: Name | None = None
+    backend: str | None = None
+    options: dict[str, Any] = {}
+    command: Annotated[list[str], Field(min_length=1)] | None = None
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if (self.backend is None) == (self.command is None):
+            raise ValueError("give a solver either a backend or a command")
+        if self.command and self.options:
+            raise ValueError("a command takes no options: put them among its arguments")
+        check_placeholders(self.command or [])
+        return self
+
+    def resolve(self, folder: Path) -> Solver:
+        if self.command:
+            name = self.name or Path(self.command[0]).stem
+            return Solver(name, folder, command=tuple(self.command))
+        return from_text(str(self.backend), folder, self.name or "", self.options)
+
+
+class Holes(Table):
+    """Seeded boards on which both colours keep the same number of squares."""
+
+    density: Annotated[
+        list[Annotated[float, Field(ge=0, le=0.9)]], BeforeValidator(_listed), Field(min_length=1)
+    ]
+    boards: Count = 1
+
+
+class Group(Table):
+    name: Name
+    sizes: Annotated[list[str], BeforeValidator(_words)] = []
+    files: Annotated[list[str], BeforeValidator(_listed)] = []
+    starts: Annotated[list[str], BeforeValidator(_starts), Field(min_length=1)] | None = None
+    end: Pair | None = None
+    closed: bool = False
+    leaper: Pair | None = None
+    holes: Holes | None = None
+    ladder: bool = False
+    time_limit: Seconds | None = None
+    repeats: Count | None = None
+
+    @model_validator(mode="after")
+    def _has_boards(self) -> Self:
+        if not self.sizes and not self.files:
+            raise ValueError("a group needs sizes or files")
+        if self.holes and self.files:
+            raise ValueError("holes are made for sizes: give files a group of their own")
+        return self
+
+
+class Study(Table):
+    name: Name
+    solvers: Annotated[list[SolverTable], BeforeValidator(_solver_tables), Field(min_length=1)] = (
+        Field(default_factory=backends, validate_default=True)
+    )
+    groups: Annotated[list[Group], Field(min_length=1)]
+    time_limit: Seconds = 10.0
+    memory_limit: Count | None = None
+    warmup_limit: Seconds = 10.0
+    load_limit: Seconds = 120.0
+    repeats: Count = 1
+    seed: Annotated[int, Field(ge=0, le=10**9)] = 0
+
+    @model_validator(mode="after")
+    def _groups_differ(self) -> Self:
+        if len({group.name for group in self.groups}) < len(self.groups):
+            raise ValueError("two groups have the same name")
+        return self
+
+
+def built_in_studies() -> list[str]:
+    return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
+
+
+def find_study(name: str) -> Path:
+    if name in built_in_studies():
+        return BUILT_IN / f"{name}.toml"
+    if Path(name).is_file():
+        return Path(name)
+    known = ", ".join(built_in_studies())
+    raise ValueError(f"{name!r} is neither a file nor a built-in study ({known})")
+
+
+def read_study(path: Path, flags: dict[str, Any] | None = None) -> tuple[Study, list[Solver]]:
+    """The study in a file, changed by command-line flags, and its solvers."""
+    flags = {name: value for name, value in (flags or {}).items() if value is not None}
+    folder = Path.cwd() if path.parent == BUILT_IN else path.resolve().parent
+    text = read_text(path)
+    try:
+        table = parse_table(text, path.stem)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    for group in table["groups"]:
+        group["files"] = [str(folder / Path(file).expanduser()) for file in group["files"]]
+    study = _checked(_with_flags(table, flags), as_flags=True)
+    solver_folder = Path.cwd() if "solvers" in flags else folder
+    return study, named_apart([solver.resolve(solver_folder) for solver in study.solvers])
+
+
+def parse_table(text: str, name: str) -> dict[str, Any]:
+    """A study file's checked content, with its defaults filled in."""
+    try:
+        return _checked({"name": name} | tomllib.loads(text)).model_dump()
+    except RecursionError:
+        raise ValueError("its values are nested too deeply") from None
+
+
+def _with_flags(table: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
+    groups = [
+        {"name": flag, key: flags[flag]}
+        for flag, key in (("sizes", "sizes"), ("instances", "files"))
+        if flag in flags
+    ]
+    for_groups = {key: flags[key] for key in flags.keys() & Group.model_fields.keys() - {"sizes"}}
+    for_study = {key: flags[key] for key in flags.keys() & Study.model_fields.keys()}
+    return (
+        table | for_study | {"groups": [group | for_groups for group in groups or table["groups"]]}
+    )
+
+
+def _checked(table: dict[str, Any], as_flags: bool = False) -> Study:
+    try:
+        return Study.model_validate(table)
+    except ValidationError as errors:
+        error = errors.errors()[0]
+    steps = [f"#{step + 1}" if isinstance(step, int) else step for step in error["loc"]]
+    place = "--" + steps[-1].replace("_", "-") if as_flags and steps else " ".join(steps)
+    message = error["msg"].removeprefix("Value error, ")
+    if error["type"] not in ("value_error", "missing"):
+        message += f", not {error['input']!r:.60}"
+    raise ValueError(f"{place}: {message}" if place else message)

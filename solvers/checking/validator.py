@@ -1,0 +1,163 @@
+"""The one judge of every tour. It reads the problem's fields and uses no move generator."""
+
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping, Set
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solvers.model.problem import MAX_SQUARES, Problem, Squares, is_integer, is_pair
+
+CHUNK = 1 << 16  # squares at a time, so that the temporary arrays stay in the CPU's cache
+
+
+class InvalidTour(ValueError):
+    """The squares are not a tour of the problem. The message names the first fault."""
+
+
+def validate(problem: Problem, squares: Any) -> None:
+    """Return if `squares` is a tour of `problem`; raise InvalidTour otherwise. Linear time.
+
+    >>> validate(Problem(3, 3), [(0, 0), (0, 2)])
+    Traceback (most recent call last):
+    solvers.checking.validator.InvalidTour: step 2: illegal move from (0, 0) to (0, 2)
+    """
+    checked_tour(problem, squares)
+
+
+def checked_tour(problem: Problem, squares: Any) -> NDArray[Any]:
+    """Validate a tour, and return it as an array."""
+    if isinstance(squares, (Set, Mapping)):
+        raise InvalidTour(f"a {type(squares).__name__} is not a sequence of (row, col) pairs")
+    # One square too many is enough to show a repeat.
+    tour, unreadable = leading_pairs(squares, most=problem.size + 1)
+    if len(tour) and problem.start not in (None, _at(tour, 0)):
+        raise InvalidTour(f"wrong start: the tour starts at {_at(tour, 0)}, not {problem.start}")
+
+    visited = np.zeros(problem.area, np.bool_)
+    if problem.holes:
+        visited[_cells(problem, problem.hole_array)] = True
+    walked, misstep = _walk(problem, tour, visited)
+    if np.count_nonzero(visited) != walked + len(problem.holes):
+        raise InvalidTour(_first_revisit(problem, tour[:walked]))
+    if misstep or unreadable:
+        raise InvalidTour(misstep or unreadable)
+    if walked < problem.size:
+        missing = divmod(int(visited.argmin()), problem.cols)
+        raise InvalidTour(
+            f"missing square {missing}: the tour visits {walked} of {problem.size} squares"
+        )
+    _check_finish(problem, tour)
+    return tour
+
+
+def leading_pairs(squares: Any, most: int) -> tuple[NDArray[Any], str]:
+    """The integer pairs that `squares` begins with, and what stopped them, if anything."""
+    if isinstance(squares, np.ndarray):
+        squares = np.asarray(squares)  # a subclass could mask a fault
+        if squares.shape[1:] == (2,) and squares.dtype.kind in "iu":
+            pairs = squares[:most]
+            return pairs if pairs.dtype == np.int32 else pairs.astype(np.int64, copy=False), ""
+        squares = squares[:most].tolist() if squares.ndim else None
+    if not isinstance(squares, Iterable) or isinstance(squares, (str, bytes)):
+        fault = f"{reprlib.repr(squares)} is not a sequence of (row, col) pairs"
+        return np.empty((0, 2), np.int32), fault
+
+    items = list(islice(squares, most))
+    numbers = _plain_numbers(items)
+    fault = ""
+    if numbers is None:
+        index, fault = next(_unreadable(items), (len(items), ""))
+        numbers = list(chain.from_iterable(items[:index]))
+    return np.array(numbers, np.int64).reshape(-1, 2), fault
+
+
+def _plain_numbers(items: list[Any]) -> list[int] | None:
+    """The usual case, pairs of small Python integers, recognised without a Python loop."""
+    if set(map(type, items)) <= {tuple, list} and set(map(len, items)) == {2}:
+        numbers = list(chain.from_iterable(items))
+        if set(map(type, numbers)) == {int} and max(map(abs, numbers)) < 2**63:
+            return numbers
+    return None
+
+
+def _unreadable(items: list[Any]) -> Iterator[tuple[int, str]]:
+    for index, item in enumerate(items):
+        if not is_pair(item):
+            yield index, f"step {index + 1}: {reprlib.repr(item)} is not a (row, col) pair"
+        elif not all(map(is_integer, item)):
+            yield index, f"step {index + 1}: {reprlib.repr(item)} holds a non-integer"
+        elif any(abs(int(number)) >= 2**63 for number in item):
+            yield index, f"step {index + 1}: the square is far off the board"
+
+
+def _walk(problem: Problem, tour: NDArray[Any], visited: NDArray[np.bool_]) -> tuple[int, str]:
+    """Mark squares until one is off the board or no move away. Return how many, and the fault."""
+    sides = np.empty((min(len(tour), CHUNK + 1), 2), np.uint32)
+    sides[:, 0], sides[:, 1] = problem.rows, problem.cols
+    for first in range(0, len(tour), CHUNK):
+        # Chunks overlap by a square, so that the move between them is checked too.
+        chunk = tour[first : first + CHUNK + 1]
+        if chunk.dtype != np.int32:
+            chunk = chunk.clip(-1, MAX_SQUARES)  # what is off the board stays so in 32 bits
+        chunk = np.ascontiguousarray(chunk, np.int32)
+        # Unsigned, a negative index is too large. Each pair of flags is read as one number.
+        on_board = (chunk.view(np.uint32) < sides[: len(chunk)]).view(np.uint16).ravel() == 0x0101
+        good = on_board.copy()
+        good[1:] &= _are_moves(problem, chunk[1:] - chunk[:-1])
+        stop = int(good.argmin())
+        if good[stop]:
+            stop = len(good)
+        visited[_cells(problem, chunk[:stop])] = True
+        if stop < len(good):
+            index = first + stop
+            fault = (
+                f"illegal move from {_at(tour, index - 1)} to {_at(tour, index)}"
+                if on_board[stop]
+                else f"{_at(tour, index)} is off the board"
+            )
+            return index, f"step {index + 1}: {fault}"
+    return len(tour), ""
+
+
+def _are_moves(problem: Problem, steps: Squares) -> Any:
+    """For each (down, right), whether its two distances are the leaper's, in either order."""
+    short, long = problem.leaper
+    distances = np.abs(steps).view(np.int64).ravel()
+    return (distances == short + (long << 32)) | (distances == long + (short << 32))
+
+
+def _first_revisit(problem: Problem, tour: NDArray[Any]) -> str:
+    # With the holes in front, stepping on one is a repeat too.
+    cells = _cells(problem, np.concatenate([problem.hole_array, tour]))
+    positions = np.arange(len(cells), dtype=np.int32)
+    first_seen = np.full(problem.area, len(cells), np.int32)
+    np.minimum.at(first_seen, cells, positions)
+    index = int((first_seen[cells] != positions).argmax()) - len(problem.holes)
+    square = _at(tour, index)
+    fault = "is a hole" if square in problem.holes else "is a repeated square"
+    return f"step {index + 1}: {square} {fault}"
+
+
+def _check_finish(problem: Problem, tour: NDArray[Any]) -> None:
+    first, last = _at(tour, 0), _at(tour, -1)
+    if problem.end not in (None, last):
+        raise InvalidTour(f"wrong end: the tour ends at {last}, not {problem.end}")
+    if problem.closed and len(tour) < 3:
+        raise InvalidTour("the tour does not close: that takes three squares or more")
+    if problem.closed and not _are_moves(problem, np.array([tour[0] - tour[-1]], np.int32))[0]:
+        raise InvalidTour(f"the tour does not close: no move leads from {last} to {first}")
+
+
+def _cells(problem: Problem, squares: NDArray[Any]) -> NDArray[Any]:
+    """row * cols + col. With a square read as one number, it is the top half of one product."""
+    packed = np.ascontiguousarray(squares, "<i4").view("<i8").ravel()
+    cells = packed * (1 + (problem.cols << 32))
+    cells >>= 32
+    return cells
+
+
+def _at(tour: NDArray[Any], index: int) -> tuple[int, ...]:
+    return tuple(tour[index].tolist())

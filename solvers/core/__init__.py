@@ -1,1 +1,0 @@
-"""What every backend shares: the problem, the contract, the validator and the formats."""

@@ -1,0 +1,1 @@
+"""The Numba code. A kernel returns to Python every few milliseconds, to see the clock."""

@@ -1,0 +1,1 @@
+"""The questions and the answers. These modules import nothing else of ours."""
