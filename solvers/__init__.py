@@ -7,17 +7,28 @@
  3  6 11  8
 """
 
-from solvers.checking.certificate import Certificate, InvalidCertificate, check_certificate
+from solvers.checking.certificate import InvalidCertificate, check_certificate
 from solvers.checking.validator import InvalidTour, validate
-from solvers.contract.judging import Budget, NoTour, Unsupported
-from solvers.contract.registry import backends, solve
+from solvers.contract.budget import Budget
+from solvers.contract.declaration import BOARDS, GRAPHS, PUZZLES, declare
+from solvers.contract.registry import backends, solve, variants
 from solvers.formats.boardfile import read_board
-from solvers.model.problem import Problem
-from solvers.model.result import Result, Status, Tour
+from solvers.formats.drawing import tour_png
+from solvers.model import AnyProblem, GraphProblem, Problem, problem_from_record
+from solvers.model.result import Certificate, GraphTour, NoTour, Result, Status, Tour, Unsupported
+
+# Jupyter's hook for a picture. It is set here so that the model need not know about drawing.
+Tour._repr_png_ = tour_png  # type: ignore[attr-defined]
 
 __all__ = [
+    "BOARDS",
+    "GRAPHS",
+    "PUZZLES",
+    "AnyProblem",
     "Budget",
     "Certificate",
+    "GraphProblem",
+    "GraphTour",
     "InvalidCertificate",
     "InvalidTour",
     "NoTour",
@@ -28,7 +39,10 @@ __all__ = [
     "Unsupported",
     "backends",
     "check_certificate",
+    "declare",
+    "problem_from_record",
     "read_board",
     "solve",
     "validate",
+    "variants",
 ]

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from solvers import InvalidCertificate, InvalidTour, Problem, Result, Status, backends, solve
-from solvers.contract.judging import Attempt, OptionError, judge
+from solvers.contract.budget import OptionError
+from solvers.contract.judging import Attempt, judge
 from solvers.contract.loading import describe, load_backend
 from solvers.formats.boardfile import read_board, read_text
 from solvers.formats.commandline import run_command
@@ -108,7 +109,7 @@ def check_outputs(arguments: argparse.Namespace, problem: Problem) -> None:
 
 def check(problem: Problem, tour_file: str) -> Result:
     squares = parse_grid(read_text(tour_file), problem)
-    return judge(problem, Attempt(Status.SOLVED, 0.0, None, squares, ""))
+    return judge(problem, Attempt(Result(Status.SOLVED, 0.0), squares))
 
 
 def run(problem: Problem, arguments: argparse.Namespace) -> Result:
@@ -139,10 +140,9 @@ def summarise(problem: Problem, result: Result, arguments: argparse.Namespace) -
 
 
 def as_json(problem: Problem, result: Result, whole: bool) -> dict[str, Any]:
-    fields = {name: getattr(problem, name) for name in problem.__dataclass_fields__}
     tour, certificate = (result.tour, result.certificate) if whole else (None, None)
     return {
-        "problem": fields | {"holes": sorted(problem.holes)},
+        "problem": problem.to_record(),
         "status": result.status,
         "seconds": result.seconds,
         "nodes": result.nodes,

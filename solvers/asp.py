@@ -2,10 +2,12 @@
 
 import clingo
 
-from solvers.contract.judging import Budget, NoTour, require_at_most, solver_for
+from solvers.contract.budget import Budget, require_at_most
 from solvers.contract.native import run_stoppably
+from solvers.contract.solving import solver_for
 from solvers.encodings.circuit import Circuit
 from solvers.model.problem import Problem, Square
+from solvers.model.result import NoTour
 
 MAX_SQUARES = 60 * 60  # grounding cannot be interrupted, and must fit the limit's tolerance
 

@@ -4,17 +4,21 @@ from dataclasses import replace
 
 from solvers import sat, tiling, twofactor
 from solvers.checking.theorems import verdict
-from solvers.contract.judging import Budget, NoTour, require_at_most, solver_for
+from solvers.contract.budget import Budget, require_at_most
+from solvers.contract.declaration import Description, declare
+from solvers.contract.solving import solver_for
 from solvers.model.problem import Problem, Square, Squares
+from solvers.model.result import NoTour
 
 TRIES = 3  # of twofactor on a large board, where they are cheap beside an exact solver
 MAX_EXACT_SQUARES = 1000 * 1000  # the formula takes kilobytes a square
 
 
+@declare(description=Description("Existence theorems, then tiling, twofactor and sat."))
 def find_tour(problem: Problem, budget: Budget) -> Squares | list[Square]:
     has_tour, reason = verdict(problem)
     if has_tour is False:
-        raise NoTour(reason=reason)
+        raise NoTour(reason=reason, by_check=True)
     if has_tour and problem.end is None:
         return tiling.find_tour(problem, budget)
     if has_tour:

@@ -7,10 +7,12 @@ from typing import Any
 from ortools.sat import sat_parameters_pb2
 from ortools.sat.python import cp_model
 
-from solvers.contract.judging import Budget, NoTour, OptionError, require_at_most, solver_for
+from solvers.contract.budget import Budget, OptionError, require_at_most
 from solvers.contract.native import run_stoppably
+from solvers.contract.solving import solver_for
 from solvers.encodings.circuit import Circuit
 from solvers.model.problem import Problem, Square, is_integer
+from solvers.model.result import NoTour
 
 MAX_SQUARES = {"circuit": 120 * 120, "positions": 10 * 10}
 

@@ -10,14 +10,20 @@ from typing import Any
 
 import networkx as nx
 
-from solvers.contract.judging import Budget, NoTour, require_at_most, solver_for
+from solvers.contract.budget import Budget, require_at_most
+from solvers.contract.declaration import Description, declare
+from solvers.contract.solving import solver_for
 from solvers.model.problem import Problem
+from solvers.model.result import NoTour
 
 MAX_SQUARES = 200 * 200
 
 Node = Any  # anything hashable
 
 
+@declare(
+    description=Description("Python. A colour count, least degree first, connectivity pruning.")
+)
 def find_tour(problem: Problem, budget: Budget) -> list[Node]:
     require_at_most(MAX_SQUARES, problem.size)
     graph: nx.Graph = nx.Graph()

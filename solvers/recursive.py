@@ -1,11 +1,15 @@
 """The article's backtracker as plain recursion: the baseline, and the kernel's oracle."""
 
-from solvers.contract.judging import Budget, NoTour, require_at_most, solver_for
+from solvers.contract.budget import Budget, require_at_most
+from solvers.contract.declaration import Description, declare
+from solvers.contract.solving import solver_for
 from solvers.model.problem import Problem, Square
+from solvers.model.result import NoTour
 
 MAX_SQUARES = 800  # a stack frame each, under Python's default recursion limit of 1,000
 
 
+@declare(description=Description("Python recursion. A fixed move order, no pruning.", seeded=False))
 def find_tour(problem: Problem, budget: Budget) -> list[Square]:
     """Try every path, moves in a fixed order. A node is one call of `visit`."""
     require_at_most(MAX_SQUARES, problem.size)

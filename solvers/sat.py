@@ -5,10 +5,12 @@ from threading import Event
 
 from pysat.solvers import Cadical195
 
-from solvers.contract.judging import Budget, NoTour, require_at_most, solver_for
+from solvers.contract.budget import Budget, require_at_most
 from solvers.contract.native import run_stoppably
+from solvers.contract.solving import solver_for
 from solvers.encodings.circuit import Circuit
 from solvers.model.problem import Problem, Square
+from solvers.model.result import NoTour
 
 MAX_SQUARES = 150 * 150
 CONFLICTS = 200  # in a slice: CaDiCaL holds the GIL, and cannot be interrupted

@@ -23,9 +23,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solvers import twofactor
-from solvers.checking.theorems import is_plain, verdict
-from solvers.contract.judging import Budget, NoTour, Unsupported, solver_for
+from solvers.checking.theorems import verdict
+from solvers.contract.budget import Budget
+from solvers.contract.declaration import Description, declare
+from solvers.contract.solving import solver_for
 from solvers.model.problem import Problem, Square, Squares
+from solvers.model.result import NoTour
 
 BAND = 8
 MARGIN = 3  # from the start to a side that grows: any nearer, and the tour may have to end there
@@ -44,12 +47,14 @@ class Lane(NamedTuple):
     shift: int = 0
 
 
+@declare(
+    handles={"start", "closed"},
+    description=Description("NumPy. Existence theorems and stored blocks.", seeded=False),
+)
 def find_tour(problem: Problem, budget: Budget) -> Squares:
-    if not is_plain(problem) or problem.end is not None:
-        raise Unsupported("tiling takes a knight on a rectangle with no holes and no end square")
     has_tour, reason = verdict(problem)
     if not has_tour:
-        raise NoTour(reason=reason)
+        raise NoTour(reason=reason, by_check=True)
     row, col = problem.start or (0, 0)
     top, height = _window(problem.rows, row)
     left, width = _window(problem.cols, col)

@@ -9,20 +9,24 @@ from math import gcd
 import numpy as np
 from numpy.typing import NDArray
 
-from solvers.checking.colours import end_colours
-from solvers.contract.judging import Budget, NoTour, require_at_most, solver_for
+from solvers.checking.colours import first_colours
+from solvers.contract.budget import Budget, require_at_most
+from solvers.contract.declaration import Description, declare
+from solvers.contract.solving import solver_for
 from solvers.kernels import matching
 from solvers.kernels.board import BoardArrays
 from solvers.model.problem import Problem, Squares
+from solvers.model.result import NoTour
 
 MAX_AREA = 10_000_000
 PATIENCE = 300  # rounds in a row that leave no fewer pieces than the best so far
 SUSPICION = 2  # such rounds before looking for a reason that the pieces cannot join
 
 
+@declare(description=Description("Compiled, incomplete. A colour count, matching, cycle merging."))
 def find_tour(problem: Problem, budget: Budget) -> Squares | None:
     require_at_most(MAX_AREA, problem.area)
-    end_colours(problem)
+    first_colours(problem)
     factor = _TwoFactor(problem, budget)
     short, long = problem.leaper
     if gcd(long - short, long + short) > 1:  # such a piece cannot reach every square of the plane

@@ -7,11 +7,18 @@ start, or else the centre (Roth's tie-break). The search still backtracks, so it
 import numpy as np
 from numpy.typing import NDArray
 
-from solvers.contract.judging import Budget, solver_for
+from solvers.contract.budget import Budget
+from solvers.contract.declaration import Description, declare
+from solvers.contract.solving import solver_for
 from solvers.kernels.depthfirst import search
 from solvers.model.problem import Problem, Squares
 
 
+@declare(
+    description=Description(
+        "Compiled. Moves sorted by unvisited neighbours, no pruning.", seeded=False
+    )
+)
 def find_tour(problem: Problem, budget: Budget) -> Squares:
     return search(problem, budget, rank=lambda _: _nearness(problem), fewest_onward_first=True)
 

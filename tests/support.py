@@ -9,7 +9,7 @@ from pathlib import Path
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from solvers import Problem
+from solvers import Problem, problem_from_record
 
 ROOT = Path(__file__).parents[1]
 
@@ -18,7 +18,17 @@ def read_rows(name):
     return [json.loads(line) for line in (ROOT / "tests/data" / name).read_text().splitlines()]
 
 
-KNOWN = [(Problem(**row["problem"]), row["has_tour"]) for row in read_rows("known-answers.jsonl")]
+def problem_of(row):
+    return problem_from_record(row.get("problem", row))
+
+
+def answers(name):
+    return [(problem_of(row), row["has_tour"]) for row in read_rows(name)]
+
+
+KNOWN = answers("known-answers.jsonl")
+KNOWN_PUZZLES = answers("puzzles.jsonl")
+KNOWN_GRAPHS = answers("graphs.jsonl")
 
 
 def command(module, *arguments, cwd=None, **options):

@@ -19,8 +19,10 @@ from experiments.execution.fingerprint import fingerprint
 from experiments.execution.messages import Job, Level, Measured
 from experiments.storage.provenance import MB, anonymous
 from experiments.study.contestant import Solver
-from solvers import InvalidCertificate, InvalidTour, Problem, Status
-from solvers.contract.judging import Attempt, Backend, OptionError, attempt, check_options, judge
+from solvers import InvalidCertificate, InvalidTour, Problem, Result, Status
+from solvers.contract.budget import OptionError
+from solvers.contract.declaration import Backend, describe_backend
+from solvers.contract.judging import Attempt, attempt, judge
 from solvers.contract.loading import describe, load_backend
 from solvers.kernels.cache import cache_folder
 
@@ -58,7 +60,7 @@ def _load(solver: Solver) -> Backend:
         version = hashlib.sha256(fingerprint(solver, set()).setup.conditions.encode()).hexdigest()
         os.environ["NUMBA_CACHE_DIR"] = str(cache_folder() / "users" / version[:16])
     find_tour = Command(solver.command) if solver.command else load_backend(solver.target)
-    check_options(find_tour, solver.options)
+    describe_backend(find_tour, solver.options)
     return find_tour
 
 
@@ -92,24 +94,26 @@ class _Worker:
             claimed = self._attempt(job)
         except BaseException as error:
             status = Status.MEMOUT if isinstance(error, MemoryError) else Status.ERROR
-            claimed = Attempt(status, time.perf_counter() - started, None, None, describe(error))
+            claimed = Attempt(
+                Result(status, time.perf_counter() - started, message=describe(error))
+            )
         cpu_seconds = processes.own_cpu_seconds() - cpu_before
         peak_mb = max(0, processes.own_memory(b"VmHWM") - self.memory) / MB
         self.runner.send(None)
 
         judged = self._judge(job.problem, claimed)
         return judged._replace(
-            seconds=claimed.seconds,
+            seconds=claimed.claim.seconds,
             cpu_seconds=cpu_seconds,
-            nodes=claimed.nodes if 0 < (claimed.nodes or 0) < 2**63 else None,
+            nodes=claimed.claim.nodes if 0 < (claimed.claim.nodes or 0) < 2**63 else None,
             peak_mb=None if self.solver.command else peak_mb,
             message=anonymous(judged.message)[:500] if judged.message else "",
         )
 
     def _judge(self, problem: Problem, claimed: Attempt) -> Measured:
         try:
-            if self.solver.command and claimed.claim is Status.SOLVED:
-                claimed.evidence = read_answer(claimed.evidence, problem)
+            if self.solver.command and claimed.claim.status is Status.SOLVED:
+                claimed = claimed._replace(evidence=read_answer(claimed.evidence, problem))
             result = judge(problem, claimed)
         except (InvalidTour, InvalidCertificate) as fault:
             return Measured(Status.WRONG, message=str(fault))

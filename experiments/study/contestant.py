@@ -7,7 +7,7 @@ from typing import Any
 
 from experiments.storage.provenance import without_home
 from solvers.contract.loading import split_target
-from solvers.contract.registry import BACKENDS, check_name
+from solvers.contract.registry import BACKENDS, Kind, check_name
 from solvers.formats.notation import parse_backend
 
 VIRTUAL_BEST = "virtual best"  # the reports' own row
@@ -29,13 +29,13 @@ class Solver:
 
     @property
     def specialist(self) -> bool:
-        return bool(self.backend) and BACKENDS[self.backend].specialist
+        return bool(self.backend) and BACKENDS[self.backend].kind is Kind.REFERENCE
 
     @property
     def knows(self) -> str:
         if self.command:
             return "An external command. Its time includes process start-up."
-        return BACKENDS[self.backend].knows if self.backend else "A user's Python function."
+        return "A built-in backend." if self.backend else "A user's Python function."
 
 
 def from_text(

@@ -1,33 +1,45 @@
 """The colour count: a tour alternates colours, which fixes the colours of its ends."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from solvers.contract.judging import NoTour
-from solvers.model.problem import Problem, Squares
+from solvers.model.problem import Problem, Square, Squares
+from solvers.model.result import NoTour
 
 
-def end_colours(problem: Problem) -> tuple[int, int]:
-    """The colours of the first and the last square. Raises NoTour if no pair fits.
+def first_colours(problem: Problem) -> list[int]:
+    """The colours that the first square can have. Raises NoTour if neither fits.
 
-    Where a tour could as well be walked backwards, its first square has colour 0.
-
-    >>> end_colours(Problem(5, 5)), end_colours(Problem(6, 6, start=(0, 1)))
-    ((0, 0), (1, 0))
+    >>> first_colours(Problem(5, 5)), first_colours(Problem(6, 6))
+    ([0], [0, 1])
     """
     zeros, ones = colour_counts(problem)
-    for first in (0, 1):
-        last = first ^ (problem.size - 1) % 2
-        if (
-            (ones if first else zeros) == (problem.size + 1) // 2
-            and not (problem.closed and first == last)
-            and (problem.start is None or problem.colour(*problem.start) == first)
-            and (problem.end is None or problem.colour(*problem.end) == last)
-        ):
-            return first, last
-    reason = f"a tour alternates colours, and the board has {zeros} of one and {ones} of the other"
-    if abs(zeros - ones) <= 1 and not problem.closed:
-        reason += ", so its start or end has the wrong colour"
-    raise NoTour(_colour_short_of_moves(problem, ones - zeros), reason=reason)
+    ends = [(step, end) for step, end in ((1, problem.start), (problem.size, problem.end)) if end]
+
+    def fits(first: int, steps: Iterable[tuple[int, Square]]) -> bool:
+        return all(problem.colour(*square) == first ^ (step - 1) % 2 for step, square in steps)
+
+    colours = [
+        first
+        for first, count in enumerate((zeros, ones))
+        if count == (problem.size + 1) // 2
+        and not (problem.closed and problem.size % 2)
+        and fits(first, ends)
+    ]
+    if not colours:
+        reason = (
+            f"a tour alternates colours, and the board has {zeros} of one and {ones} of the other"
+        )
+        if abs(zeros - ones) <= 1 and not problem.closed:
+            reason += ", so its start or end has the wrong colour"
+        raise NoTour(_colour_short_of_moves(problem, ones - zeros), reason=reason, by_check=True)
+    colours = [first for first in colours if fits(first, problem.clues.items())]
+    if not colours:
+        raise NoTour(
+            reason="a tour alternates colours, and a clue has the wrong one", by_check=True
+        )
+    return colours
 
 
 def colour_counts(problem: Problem) -> tuple[int, int]:

@@ -4,9 +4,10 @@ Closed tours follow Schwenk's theorem (1991). The exceptions on 3x4, 3x7 and 3x8
 the tests check every rule against exact solvers.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
-from solvers.model.problem import KNIGHT, Problem, Square
+from solvers.model import AnyProblem
+from solvers.model.problem import Problem, Square
 
 # (row, col) on a board of three rows, by its length.
 BAD_ENDS_ON_THREE_ROWS = {
@@ -21,12 +22,12 @@ class Verdict(NamedTuple):
     reason: str = ""
 
 
-def is_plain(problem: Problem) -> bool:
-    """A knight, on a board with no holes."""
-    return problem.leaper == KNIGHT and not problem.holes
+def is_plain(problem: AnyProblem) -> TypeGuard[Problem]:
+    """A knight on a whole board, with nothing asked of its tour but its ends."""
+    return problem.features <= {"start", "end", "closed"}
 
 
-def verdict(problem: Problem) -> Verdict:
+def verdict(problem: AnyProblem) -> Verdict:
     """What the existence theorems say, in constant time.
 
     >>> verdict(Problem(5, 5, closed=True)).reason

@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from solvers.model import AnyProblem, GraphProblem
 from solvers.model.problem import MAX_SQUARES, Problem, Squares, is_integer, is_pair
+from solvers.model.result import GraphTour, Tour
 
 CHUNK = 1 << 16  # squares at a time, so that the temporary arrays stay in the CPU's cache
 
@@ -17,8 +19,10 @@ class InvalidTour(ValueError):
     """The squares are not a tour of the problem. The message names the first fault."""
 
 
-def validate(problem: Problem, squares: Any) -> None:
+def validate(problem: AnyProblem, squares: Any) -> None:
     """Return if `squares` is a tour of `problem`; raise InvalidTour otherwise. Linear time.
+
+    `squares` is a `Tour`, or the (row, col) pairs in visiting order; for a graph, its labels.
 
     >>> validate(Problem(3, 3), [(0, 0), (0, 2)])
     Traceback (most recent call last):
@@ -27,10 +31,52 @@ def validate(problem: Problem, squares: Any) -> None:
     checked_tour(problem, squares)
 
 
-def checked_tour(problem: Problem, squares: Any) -> NDArray[Any]:
-    """Validate a tour, and return it as an array."""
+def checked_tour(problem: AnyProblem, squares: Any) -> Tour | GraphTour:
+    """Validate a tour, and return it."""
     if isinstance(squares, (Set, Mapping)):
-        raise InvalidTour(f"a {type(squares).__name__} is not a sequence of (row, col) pairs")
+        raise InvalidTour(f"a {type(squares).__name__} is not a sequence: a tour has an order")
+    if isinstance(problem, GraphProblem):
+        nodes = squares.nodes if isinstance(squares, (Tour, GraphTour)) else squares
+        return GraphTour(problem, _checked_nodes(problem, nodes))
+    tour = _checked_squares(problem, squares.squares if isinstance(squares, Tour) else squares)
+    tour = tour.astype(np.int32, copy=False)
+    tour.flags.writeable = False
+    return Tour(problem, tour)
+
+
+def _checked_nodes(problem: GraphProblem, nodes: Any) -> list[Any]:
+    if not isinstance(nodes, Iterable):
+        raise InvalidTour(f"{reprlib.repr(nodes)} is not a sequence of nodes")
+    positions: dict[int, None] = {}  # in visiting order
+    for step, node in enumerate(islice(nodes, problem.size + 1), start=1):
+        try:
+            position = problem.index[node]
+        except (KeyError, TypeError):
+            raise InvalidTour(f"step {step}: {reprlib.repr(node)} is not a node") from None
+        if position in positions:
+            raise InvalidTour(f"step {step}: {problem.nodes[position]!r} is a repeated node")
+        positions[position] = None
+    tour = [problem.nodes[position] for position in positions]
+    if tour and problem.start is not None and problem.start != tour[0]:
+        raise InvalidTour(f"wrong start: the tour starts at {tour[0]!r}, not {problem.start!r}")
+
+    here = np.fromiter(positions, np.int64)
+    following = np.roll(here, -1)
+    moves = np.minimum(here, following) * problem.size + np.maximum(here, following)
+    is_edge = np.isin(moves, problem.edges @ np.array([problem.size, 1], np.int64))
+    if not is_edge[:-1].all():
+        index = int(is_edge.argmin())
+        raise InvalidTour(f"step {index + 2}: no edge joins {tour[index]!r} to {tour[index + 1]!r}")
+    if len(tour) < problem.size:
+        missing = next(node for at, node in enumerate(problem.nodes) if at not in positions)
+        raise InvalidTour(
+            f"missing node {missing!r}: the tour visits {len(tour)} of {problem.size} nodes"
+        )
+    _check_finish(problem, tour[0], tour[-1], closes=bool(is_edge[-1]))
+    return tour
+
+
+def _checked_squares(problem: Problem, squares: Any) -> NDArray[Any]:
     # One square too many is enough to show a repeat.
     tour, unreadable = leading_pairs(squares, most=problem.size + 1)
     if len(tour) and problem.start not in (None, _at(tour, 0)):
@@ -49,7 +95,9 @@ def checked_tour(problem: Problem, squares: Any) -> NDArray[Any]:
         raise InvalidTour(
             f"missing square {missing}: the tour visits {walked} of {problem.size} squares"
         )
-    _check_finish(problem, tour)
+    closes = problem.closed and _are_moves(problem, np.array([tour[0] - tour[-1]], np.int32))[0]
+    _check_finish(problem, _at(tour, 0), _at(tour, -1), closes)
+    _check_clues_and_given_moves(problem, tour)
     return tour
 
 
@@ -141,14 +189,27 @@ def _first_revisit(problem: Problem, tour: NDArray[Any]) -> str:
     return f"step {index + 1}: {square} {fault}"
 
 
-def _check_finish(problem: Problem, tour: NDArray[Any]) -> None:
-    first, last = _at(tour, 0), _at(tour, -1)
-    if problem.end not in (None, last):
-        raise InvalidTour(f"wrong end: the tour ends at {last}, not {problem.end}")
-    if problem.closed and len(tour) < 3:
+def _check_finish(problem: AnyProblem, first: Any, last: Any, closes: bool) -> None:
+    if problem.end is not None and problem.end != last:
+        raise InvalidTour(f"wrong end: the tour ends at {last!r}, not {problem.end!r}")
+    if problem.closed and problem.size < 3:
         raise InvalidTour("the tour does not close: that takes three squares or more")
-    if problem.closed and not _are_moves(problem, np.array([tour[0] - tour[-1]], np.int32))[0]:
-        raise InvalidTour(f"the tour does not close: no move leads from {last} to {first}")
+    if problem.closed and not closes:
+        raise InvalidTour(f"the tour does not close: no move leads from {last!r} to {first!r}")
+
+
+def _check_clues_and_given_moves(problem: Problem, tour: NDArray[Any]) -> None:
+    for step, square in problem.clues.items():
+        if _at(tour, step - 1) != square:
+            raise InvalidTour(f"broken clue: step {step} is {_at(tour, step - 1)}, not {square}")
+    if not problem.given_moves:
+        return
+    step_of = np.empty((problem.rows, problem.cols), np.int32)
+    step_of[tuple(tour.T)] = np.arange(len(tour))
+    for tail, head in sorted(problem.given_moves):
+        gap = int(step_of[head] - step_of[tail])
+        if (gap % len(tour) if problem.closed else gap) != 1:
+            raise InvalidTour(f"missing given move: the tour does not go from {tail} to {head}")
 
 
 def _cells(problem: Problem, squares: NDArray[Any]) -> NDArray[Any]:

@@ -7,7 +7,7 @@ import traceback
 from pathlib import Path
 from types import ModuleType
 
-from solvers.contract.judging import Backend
+from solvers.contract.declaration import Backend
 from solvers.contract.registry import built_in
 
 

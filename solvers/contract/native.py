@@ -5,7 +5,7 @@ from concurrent.futures import Future, wait
 from threading import Thread
 from typing import TypeVar
 
-from solvers.contract.judging import Budget
+from solvers.contract.budget import Budget
 
 Answer = TypeVar("Answer")
 

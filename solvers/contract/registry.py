@@ -1,46 +1,87 @@
 """The table of backends. Each is the module of its name, imported when first used."""
 
 from difflib import get_close_matches
+from enum import StrEnum
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
+from shutil import which
 from typing import Any, NamedTuple
 
-from solvers.contract.judging import Backend, solver_for
-from solvers.model.problem import Problem
+from solvers.contract.declaration import Backend, declaration_of
+from solvers.contract.solving import solver_for
+from solvers.model import AnyProblem
 from solvers.model.result import Result
 
 
+class Kind(StrEnum):
+    """Like is ranked with like."""
+
+    GENERAL = "general"  # a constraint solver that is given a model
+    SEARCH = "search"  # written by hand for this problem
+    REFERENCE = "reference"  # may use theorems, stored blocks or other backends, so is never ranked
+
+
 class Entry(NamedTuple):
-    knows: str  # printed in every report, so that readers can judge the comparison
+    kind: Kind
     reach: int  # the largest side at which the asv suite times it
-    specialist: bool = False  # may use theorems and stored blocks, so is never ranked
+    library: str = ""  # a module that it needs, from the extra of the backend's name
+    program: str = ""  # a program that it needs on the PATH
+
+    @property
+    def is_installed(self) -> bool:
+        has_library = not self.library or find_spec(self.library)
+        return bool(has_library and (not self.program or which(self.program)))
 
 
 BACKENDS = {
-    "recursive": Entry("Python recursion. A fixed move order, no pruning.", 6),
-    "backtracking": Entry("Compiled. A fixed move order, no pruning.", 6),
-    "greedy": Entry("Compiled. Moves sorted by degree on the empty board, no pruning.", 8),
-    "warnsdorff": Entry("Compiled. Moves sorted by unvisited neighbours, no pruning.", 200),
-    "networkx": Entry("Python. A colour count, least degree first, connectivity pruning.", 20),
-    "cpsat": Entry("Native. The circuit model knows a colour count; positions does not.", 20),
-    "sat": Entry("Native CaDiCaL. A colour count, lazy subtour cuts.", 50),
-    "asp": Entry("Native clingo. A colour count, reachability.", 20),
-    "twofactor": Entry("Compiled, incomplete. A colour count, matching, cycle merging.", 1000),
-    "tiling": Entry("NumPy. Existence theorems and stored blocks.", 1000, specialist=True),
-    "auto": Entry("Existence theorems, then tiling, twofactor and sat.", 1000, specialist=True),
+    "recursive": Entry(Kind.SEARCH, 6),
+    "backtracking": Entry(Kind.SEARCH, 6),
+    "greedy": Entry(Kind.SEARCH, 8),
+    "warnsdorff": Entry(Kind.SEARCH, 200),
+    "networkx": Entry(Kind.SEARCH, 20),
+    "cpsat": Entry(Kind.GENERAL, 20),
+    "sat": Entry(Kind.GENERAL, 50),
+    "asp": Entry(Kind.GENERAL, 20),
+    "twofactor": Entry(Kind.SEARCH, 1000),
+    "tiling": Entry(Kind.REFERENCE, 1000),
+    "auto": Entry(Kind.REFERENCE, 1000),
 }
 
 
-def backends() -> list[str]:
-    """The names of the built-in backends."""
-    return list(BACKENDS)
+def backends(kind: Kind | str | None = None) -> list[str]:
+    """The names of the built-in backends that are installed: all, or those of one kind.
+
+    >>> backends("reference")
+    ['tiling', 'auto']
+    """
+    wanted = list(Kind) if kind is None else [Kind(kind)]
+    return [name for name, entry in BACKENDS.items() if entry.kind in wanted and entry.is_installed]
+
+
+def variants(backend: str) -> list[dict[str, Any]]:
+    """The options of each of a backend's documented models and engines, for `solve`.
+
+    >>> variants("greedy")
+    [{}]
+    """
+    return [dict(options) for options in declaration_of(built_in(backend)).variants]
 
 
 def check_name(name: str) -> None:
+    """Raise ValueError unless this is a built-in backend that can run here."""
     if name not in BACKENDS:
         nearest = get_close_matches(str(name).lower(), BACKENDS, n=1)
         hint = f"did you mean {nearest[0]!r}? " if nearest else ""
         raise ValueError(f"unknown backend {name!r}: {hint}The backends are {', '.join(BACKENDS)}")
+    entry = BACKENDS[name]
+    if not entry.is_installed:
+        remedy = (
+            f'in the project\'s folder, run pip install ".[{name}]"'
+            if entry.library
+            else f"put the program {entry.program} on the PATH (apt install {entry.program})"
+        )
+        raise ValueError(f"the backend {name!r} is not installed: {remedy}")
 
 
 @cache
@@ -50,12 +91,42 @@ def built_in(name: str) -> Backend:
 
 
 def solve(
-    problem: Problem,
+    problem: AnyProblem,
     backend: str | Backend = "auto",
     time_limit: float | None = None,
     seed: int = 0,
     **options: Any,
 ) -> Result:
-    """Solve `problem` with a built-in backend or a function, and validate the answer."""
+    """Find a tour, or prove that there is none, and check the answer.
+
+    Parameters
+    ----------
+    problem
+        A `Problem` or a `GraphProblem`.
+    backend
+        One of `backends()`, or a function `find_tour(problem, budget)`.
+    time_limit
+        Seconds, or None for no limit.
+    seed
+        Changes the search of a backend that has randomness. The same seed repeats it.
+    options
+        The backend's own, such as `model` or `engine`.
+
+    Returns
+    -------
+    Result
+        Its `status` says how the run ended, and its `tour` has passed the validator.
+
+    Raises
+    ------
+    ValueError
+        For an unknown backend or a bad option.
+    InvalidTour, InvalidCertificate
+        If the backend's answer is wrong.
+
+    >>> from solvers import Problem
+    >>> print(solve(Problem(5, 5, start=(0, 0)), "greedy").status)
+    solved
+    """
     find_tour = backend if callable(backend) else built_in(backend)
     return solver_for(find_tour)(problem, time_limit, seed, **options)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from solvers.checking.colours import end_colours
-from solvers.contract.judging import Budget, NoTour
+from solvers.checking.colours import first_colours
+from solvers.contract.budget import Budget
 from solvers.model.problem import Problem, Square
+from solvers.model.result import NoTour
 
 
 class Circuit:
@@ -15,7 +16,8 @@ class Circuit:
     """
 
     def __init__(self, problem: Problem, budget: Budget) -> None:
-        first_colour, last_colour = end_colours(problem)
+        first_colour = first_colours(problem)[0]
+        last_colour = first_colour ^ (problem.size - 1) % 2
         self.squares = list(problem.squares())
         node_of = {square: node for node, square in enumerate(self.squares)}
         self.neighbours: list[list[int]] = []
@@ -39,7 +41,7 @@ class Circuit:
 
         # CP-SAT would ignore a node with no arcs, and accept a cycle of two.
         if min(map(len, self.neighbours)) < 2:
-            raise NoTour(reason="a square has too few moves")
+            raise NoTour(reason="a square has too few moves", by_check=True)
 
     def __len__(self) -> int:
         return len(self.neighbours)

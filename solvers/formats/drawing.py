@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from solvers.model.problem import Problem, Squares
+from solvers.model.result import Tour
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -67,7 +68,9 @@ def draw(
     return figure
 
 
-def tour_png(problem: Problem, tour: Squares) -> bytes:
+def tour_png(tour: Tour) -> bytes | None:
+    if tour.problem.area > MAX_DRAWN_SQUARES:
+        return None
     picture = BytesIO()
-    draw(problem, tour).savefig(picture, format="png")
+    draw(tour.problem, tour.squares).savefig(picture, format="png")
     return picture.getvalue()

@@ -14,12 +14,6 @@ WORD = re.compile(r"[^\W\d]{2}")
 RULE = re.compile(r"(?=.*[-=]{2})[-+=|:\s]*")  # a table's horizontal line
 
 
-def format_grid(steps: NDArray[np.int32]) -> str:
-    """Right-aligned columns, with 0 on a hole."""
-    line = " ".join([f"%{len(str(steps.max()))}d"] * steps.shape[1])
-    return "\n".join(line % tuple(row.tolist()) for row in steps)
-
-
 def parse_grid(text: str, problem: Problem) -> Squares:
     """The squares of a numbered board in visiting order, for the validator to judge.
 

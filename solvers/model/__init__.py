@@ -1,1 +1,16 @@
 """The questions and the answers. These modules import nothing else of ours."""
+
+from solvers.model.graph import GraphProblem
+from solvers.model.problem import Problem
+from solvers.model.record import Record
+
+AnyProblem = Problem | GraphProblem
+
+
+def problem_from_record(record: Record) -> AnyProblem:
+    """The problem whose `to_record()` this is.
+
+    >>> problem_from_record(Problem(3, 4, clues={2: (0, 0)}).to_record()).clues[2]
+    (0, 0)
+    """
+    return GraphProblem.from_record(record) if "edges" in record else Problem(**record)

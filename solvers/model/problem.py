@@ -1,6 +1,6 @@
-"""The problem that every backend solves."""
+"""A board, a piece, and what its tour must do."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -8,7 +8,10 @@ from math import gcd
 from typing import Any
 
 import numpy as np
+from immutabledict import immutabledict
 from numpy.typing import NDArray
+
+from solvers.model.record import Record, Recorded
 
 Square = tuple[int, int]
 Squares = NDArray[np.int32]  # shape (n, 2)
@@ -22,10 +25,32 @@ def is_integer(value: object) -> bool:
 
 
 @dataclass(frozen=True, init=False)
-class Problem:
+class Problem(Recorded):
     """Visit every square of a board once, by the moves of an (a, b) leaper.
 
-    A square is (row, col), counted from 0. A start or end of None means any square.
+    A square is (row, col), counted from 0.
+
+    Parameters
+    ----------
+    rows, cols
+        The size of the board.
+    start, end
+        The first and the last square. None lets the solver choose.
+    closed
+        Whether a move must also lead from the last square back to the first.
+    holes
+        Squares that are not visited.
+    leaper
+        The piece's two distances. The knight's are (1, 2).
+    clues
+        A square for each of some steps, which count from 1.
+    given_moves
+        Pairs of squares. The tour makes each of these moves, in that direction.
+
+    Raises
+    ------
+    ValueError
+        If an argument makes no sense, or contradicts another.
 
     >>> problem = Problem(3, 4, start=[0, 0], holes=[(1, 2)])
     >>> problem.size, problem.neighbours((0, 0))
@@ -34,11 +59,13 @@ class Problem:
 
     rows: int
     cols: int
-    start: Square | None
-    end: Square | None
-    closed: bool
-    holes: frozenset[Square]
-    leaper: tuple[int, int]
+    start: Square | None = None
+    end: Square | None = None
+    closed: bool = False
+    holes: frozenset[Square] = frozenset()
+    leaper: tuple[int, int] = KNIGHT
+    clues: Mapping[int, Square] = immutabledict()
+    given_moves: frozenset[tuple[Square, Square]] = frozenset()
 
     def __init__(
         self,
@@ -49,6 +76,8 @@ class Problem:
         closed: bool = False,
         holes: Iterable[Sequence[int]] = (),
         leaper: Sequence[int] = KNIGHT,
+        clues: Mapping[int, Sequence[int]] | Iterable[Sequence[Any]] = (),
+        given_moves: Iterable[Sequence[Sequence[int]]] = (),
     ) -> None:
         for name, side in ("rows", rows), ("cols", cols):
             if not is_integer(side) or side < 1:
@@ -69,6 +98,8 @@ class Problem:
             leaper=tuple(sorted(_pair("leaper", leaper))),
         )
         self._check_sense()
+        fields["clues"] = self._checked_clues(clues)
+        fields["given_moves"] = self._checked_moves(given_moves)
 
     def _on_board(self, name: str, value: object) -> Square:
         row, col = _pair(name, value)
@@ -89,10 +120,48 @@ class Problem:
         for name, square in ("start", self.start), ("end", self.end):
             if square in self.holes:
                 raise ValueError(f"{name}: {square} is a hole")
-        if self.end is not None and self.closed:
-            raise ValueError("end cannot be given with closed: a closed tour returns to its start")
-        if self.end is not None and self.end == self.start and self.size > 1:
-            raise ValueError("end equals start: for a tour that returns, ask for closed instead")
+        self._check_ends(self.size)
+
+    def _visited(self, name: str, value: object) -> Square:
+        square = self._on_board(name, value)
+        if square in self.holes:
+            raise ValueError(f"{name}: {square} is a hole")
+        return square
+
+    def _checked_clues(self, given: Any) -> Mapping[int, Square]:
+        clues = []
+        for step, square in _pairs_in("clues", given, "(step, square)"):
+            if not is_integer(step) or not 1 <= step <= self.size:
+                raise ValueError(f"clues: {step!r} is not a step from 1 to {self.size}")
+            clues.append((int(step), self._visited("clues", square)))
+        ends = [(step, end) for step, end in ((1, self.start), (self.size, self.end)) if end]
+        square_at: dict[int, Square] = {}
+        step_of: dict[Square, int] = {}
+        for step, square in ends + clues:
+            if square_at.setdefault(step, square) != square:
+                raise ValueError(f"clues: step {step} is both {square_at[step]} and {square}")
+            if step_of.setdefault(square, step) != step:
+                raise ValueError(f"clues: {square} is both step {step_of[square]} and step {step}")
+        return immutabledict(sorted(clues))
+
+    def _checked_moves(self, given: Any) -> frozenset[tuple[Square, Square]]:
+        after: dict[Square, Square] = {}
+        before: dict[Square, Square] = {}
+        for move in _pairs_in("given_moves", given, "(square, square)"):
+            tail, head = (self._visited("given_moves", square) for square in move)
+            if (head[0] - tail[0], head[1] - tail[1]) not in self.moves:
+                raise ValueError(f"given_moves: no move leads from {tail} to {head}")
+            if after.setdefault(tail, head) != head:
+                raise ValueError(f"given_moves: two moves leave {tail}")
+            if before.setdefault(head, tail) != tail:
+                raise ValueError(f"given_moves: two moves lead to {head}")
+            if after.get(head) == tail:
+                raise ValueError(f"given_moves: {tail} to {head} is given in both directions")
+            if not self.closed and (head == self.start or tail == self.end):
+                raise ValueError(
+                    f"given_moves: {tail} to {head} leads into the start or out of the end"
+                )
+        return frozenset(after.items())
 
     @property
     def area(self) -> int:
@@ -103,16 +172,6 @@ class Problem:
     def size(self) -> int:
         """The number of squares that a tour visits."""
         return self.area - len(self.holes)
-
-    @property
-    def free_ends(self) -> int:
-        """How many ends of the tour the solver may choose."""
-        return 0 if self.closed else (self.start is None) + (self.end is None)
-
-    @property
-    def fixed_ends(self) -> list[Square]:
-        """The given squares that have one move fewer because the tour stops there."""
-        return [] if self.closed else [end for end in (self.start, self.end) if end is not None]
 
     @cached_property
     def moves(self) -> tuple[Square, ...]:
@@ -149,14 +208,23 @@ class Problem:
         unit = gcd(*self.leaper)
         return (row // unit + col // unit * (sum(self.leaper) // unit % 2)) & 1
 
+    def to_record(self) -> Record:
+        names = "rows", "cols", *sorted(self.features)
+        return {name: _as_lists(getattr(self, name)) for name in names}
+
     def __str__(self) -> str:
         words = [f"{self.rows}x{self.cols}"]
         if self.leaper != KNIGHT:
             words.append("({},{})-leaper".format(*self.leaper))
         if self.closed:
             words.append("closed")
-        if self.holes:
-            words.append(f"with {len(self.holes)} hole{'s' * (len(self.holes) > 1)}")
+        parts = {"hole": self.holes, "clue": self.clues, "given move": self.given_moves}
+        if counts := [
+            f"{len(part)} {noun}{'s' if len(part) > 1 else ''}"
+            for noun, part in parts.items()
+            if part
+        ]:
+            words.append("with " + " and ".join(counts))
         if self.start is not None:
             words.append("from ({},{})".format(*self.start))
         if self.end is not None:
@@ -174,3 +242,20 @@ def _pair(name: str, value: Any) -> Square:
     if not (is_pair(value) and is_integer(value[0]) and is_integer(value[1])):
         raise ValueError(f"{name}: {value!r} is not a pair of integers")
     return int(value[0]), int(value[1])
+
+
+def _pairs_in(name: str, value: Any, form: str) -> list[Any]:
+    pairs = value.items() if isinstance(value, Mapping) else value
+    if not isinstance(pairs, Iterable):
+        raise ValueError(f"{name} must be a collection of {form} pairs, not {value!r}")
+    pairs = [list(pair) if isinstance(pair, np.ndarray) and pair.ndim else pair for pair in pairs]
+    for pair in pairs:
+        if not is_pair(pair):
+            raise ValueError(f"{name}: {pair!r} is not a {form} pair")
+    return pairs
+
+
+def _as_lists(value: Any) -> Any:
+    if isinstance(value, (Mapping, frozenset)):
+        value = tuple(sorted(value.items() if isinstance(value, Mapping) else value))
+    return list(map(_as_lists, value)) if isinstance(value, tuple) else value

@@ -1,19 +1,21 @@
 """What a solver's run comes to."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from solvers.checking.certificate import Certificate
-from solvers.formats.drawing import MAX_DRAWN_SQUARES, tour_png
-from solvers.formats.grid import format_grid
-from solvers.model.problem import Problem, Squares
+from solvers.model.graph import GraphProblem, Node
+from solvers.model.problem import Problem, Square, Squares
 
 
 class Status(StrEnum):
+    """How a run ended."""
+
     SOLVED = "solved"
     INFEASIBLE = "infeasible"
     TIMEOUT = "timeout"
@@ -26,12 +28,37 @@ class Status(StrEnum):
     SKIPPED = "skipped"
 
 
+class NoTour(Exception):
+    """Raised by a backend that has proved that there is no tour.
+
+    `certificate` is a set of squares for `check_certificate`, and `reason` says why in words.
+    `by_check` marks a proof made before the backend's own method began, such as a colour count.
+    """
+
+    def __init__(
+        self, certificate: Any = None, *, reason: str = "", by_check: bool = False
+    ) -> None:
+        if isinstance(certificate, str):  # NoTour("why"), as with any other exception
+            certificate, reason = None, certificate
+        super().__init__(reason)
+        self.certificate, self.by_check = certificate, by_check
+
+
+class Unsupported(Exception):
+    """Raised at once by a backend for a problem outside its scope."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Tour:
-    """A validated tour. `squares` holds (row, col) in visiting order."""
+    """A validated tour of a board. `squares` holds (row, col) in visiting order."""
 
     problem: Problem
     squares: Squares
+
+    @property
+    def nodes(self) -> list[Square]:
+        """The squares as a list of tuples."""
+        return list(zip(*self.squares.T.tolist(), strict=True))
 
     @cached_property
     def steps(self) -> NDArray[np.int32]:
@@ -51,16 +78,52 @@ class Tour:
         )
 
     def __str__(self) -> str:
-        return format_grid(self.steps)
+        """The numbered board, in right-aligned columns."""
+        line = " ".join([f"%{len(str(len(self)))}d"] * self.problem.cols)
+        return "\n".join(line % tuple(row.tolist()) for row in self.steps)
 
     def __repr__(self) -> str:
         return f"<Tour of {self.problem}>"
 
-    def _repr_png_(self) -> bytes | None:
-        """Jupyter's hook for showing an object as a picture."""
-        if self.problem.area > MAX_DRAWN_SQUARES:
-            return None
-        return tour_png(self.problem, self.squares)
+
+@dataclass(frozen=True, repr=False)
+class GraphTour:
+    """A validated tour of a graph. `nodes` holds its labels in visiting order."""
+
+    problem: GraphProblem
+    nodes: list[Node]
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def __str__(self) -> str:
+        return " ".join(map(str, self.nodes))
+
+    def __repr__(self) -> str:
+        return f"<Tour of {self.problem}>"
+
+
+@dataclass(frozen=True, eq=False)
+class Certificate:
+    """A checked set of squares, and in words why no tour can visit them all.
+
+    For a graph, `squares` is a list of its labels.
+    """
+
+    squares: Any
+    reason: str
+
+    def __iter__(self) -> Iterator[Node]:
+        if isinstance(self.squares, np.ndarray):
+            return map(tuple, self.squares.tolist())
+        return iter(self.squares)
+
+    def __len__(self) -> int:
+        return len(self.squares)
+
+
+# What a backend may count. Each is a field of `Result` and of `Budget`.
+COUNTERS = "nodes", "conflicts", "cut_rounds", "deterministic_time"
 
 
 @dataclass(frozen=True)
@@ -70,6 +133,16 @@ class Result:
     status: Status
     seconds: float
     nodes: int | None = None
-    tour: Tour | None = None
+    tour: Any = None  # a Tour, a GraphTour or None
     certificate: Certificate | None = None
     message: str = ""  # why there is no tour, in words
+    search_seconds: float | None = None  # inside the engine or the search, if the backend says
+    settled_by_check: bool = False  # a check of ours answered before the search began
+    conflicts: int | None = None
+    cut_rounds: int | None = None
+    deterministic_time: float | None = None  # the engine's own clock, which no load disturbs
+
+    @property
+    def build_seconds(self) -> float | None:
+        """All of `seconds` that is not `search_seconds`."""
+        return None if self.search_seconds is None else max(0, self.seconds - self.search_seconds)

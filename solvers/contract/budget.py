@@ -1,0 +1,86 @@
+"""A run's clock, seed and counts of effort."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import inf
+from numbers import Real
+from time import perf_counter
+from typing import Any
+
+from solvers.model.problem import is_integer
+from solvers.model.result import Unsupported
+
+
+class OptionError(ValueError):
+    """A backend was given an option that it does not have, or a bad value for one."""
+
+
+class OutOfTime(BaseException):
+    """Unwinds a backend at its limit. Not an Exception, so `except Exception` lets it pass."""
+
+
+class SearchClock:
+    """The time spent searching. Kept in shared memory, it can be read after its run is killed."""
+
+    BYTES = 16
+
+    def __init__(self, memory: Any = None) -> None:
+        # The seconds of the searches that have ended, or -1 if the backend does not say; and
+        # when the present one began, or 0. All processes of a machine share `perf_counter`.
+        self._cells = memoryview(bytearray(self.BYTES) if memory is None else memory).cast("d")
+
+    def reset(self, in_use: bool = False) -> None:
+        self._cells[0], self._cells[1] = 0.0 if in_use else -1.0, 0.0
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        if self._cells[1]:  # nested
+            yield
+            return
+        self._cells[0], self._cells[1] = max(0.0, self._cells[0]), perf_counter()
+        try:
+            yield
+        finally:
+            self._cells[0], self._cells[1] = self.seconds(perf_counter()) or 0.0, 0.0
+
+    def seconds(self, now: float) -> float | None:
+        ended, began = self._cells[0], self._cells[1]
+        return None if ended < 0 else ended + (max(0.0, now - began) if began else 0.0)
+
+
+class Budget:
+    """What a backend is given beside its problem: a clock, a seed, and counters to add to."""
+
+    def __init__(
+        self, time_limit: float | None = None, seed: int = 0, clock: SearchClock | None = None
+    ) -> None:
+        if time_limit is not None and not (isinstance(time_limit, Real) and time_limit >= 0):
+            raise OptionError(f"time_limit must be None or seconds from 0 up, not {time_limit!r}")
+        if not is_integer(seed) or seed < 0:
+            raise OptionError(f"seed must be an integer from 0 up, not {seed!r}")
+        self.seed = int(seed)
+        self.nodes = 0
+        self.conflicts: int | None = None
+        self.cut_rounds: int | None = None
+        self.deterministic_time: float | None = None
+        self.clock = clock or SearchClock()
+        self.started = perf_counter()
+        self.deadline = inf if time_limit is None else self.started + time_limit
+
+    def remaining(self) -> float:
+        """Seconds left; infinity when there is no limit."""
+        return max(0.0, self.deadline - perf_counter())
+
+    def check(self) -> None:
+        """End the run as a timeout if no time is left."""
+        if perf_counter() >= self.deadline:
+            raise OutOfTime
+
+    def searching(self) -> Any:
+        """A `with` block whose time counts as search, not building. It may be used many times."""
+        return self.clock.running()
+
+
+def require_at_most(limit: int, squares: int) -> None:
+    if squares > limit:
+        raise Unsupported(f"the board has {squares:,} squares, over the limit of {limit:,}")

@@ -1,0 +1,83 @@
+"""What a backend says about itself."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+from solvers.contract.budget import OptionError
+from solvers.model import AnyProblem
+
+Backend = Callable[..., Any]
+Function = TypeVar("Function", bound=Backend)
+
+# Sets of `problem.features`. Each is spelled out, so that no backend handles a new one by default.
+BOARDS = frozenset({"start", "end", "closed", "holes", "leaper"})
+PUZZLES = BOARDS | {"clues", "given_moves"}
+GRAPHS = frozenset({"start", "end", "closed", "graph"})
+
+
+class Description(NamedTuple):
+    """A backend with its options, as a report names it."""
+
+    method: str = ""  # what it does and knows, so that readers can judge the comparison
+    engine: str = ""
+    model: str = ""
+    tuning: str = ""  # how its settings differ from the engine's defaults
+    seeded: bool = True  # False if every seed gives the same search
+
+
+@dataclass(frozen=True)
+class Declaration:
+    handles: Iterable[str] = BOARDS
+    # A fixed description, or a function of the options that raises OptionError for a bad one.
+    description: Description | Callable[..., Description] = Description()  # noqa: RUF009
+    variants: Sequence[Mapping[str, Any]] = ({},)
+    times_search: bool = False  # it uses `budget.searching()`, so no search means 0 s of it
+    # Given the problem and the options: whether it may fail to stop itself at its time limit.
+    unstoppable: Callable[..., bool] | None = None
+
+    def refusal(self, problem: AnyProblem) -> str:
+        """Why the backend must not be given this problem, or nothing."""
+        unknown = sorted(problem.features.difference(self.handles))
+        return f"it does not handle problems with: {', '.join(unknown)}" if unknown else ""
+
+
+def declare(handles: Iterable[str] = BOARDS, **more: Any) -> Callable[[Function], Function]:
+    """A decorator that says which problems a `find_tour` function understands.
+
+    Any other problem is `unsupported`, and the function is not called. One with no decorator
+    gets boards with a start, an end, holes, any leaper and closed tours: `BOARDS`.
+
+    >>> @declare(handles=PUZZLES | GRAPHS)
+    ... def find_tour(problem, budget): ...
+    """
+    declaration = Declaration(frozenset(handles), **more)
+    if unknown := sorted(set(declaration.handles) - PUZZLES - GRAPHS):
+        raise ValueError(
+            f"handles: {unknown[0]!r} is none of {', '.join(sorted(PUZZLES | GRAPHS))}"
+        )
+
+    def attach(find_tour: Function) -> Function:
+        find_tour.declaration = declaration  # type: ignore[attr-defined]
+        return find_tour
+
+    return attach
+
+
+UNDECLARED = Declaration()
+
+
+def declaration_of(find_tour: Backend) -> Declaration:
+    return getattr(find_tour, "declaration", UNDECLARED)
+
+
+def describe_backend(find_tour: Backend, options: Mapping[str, Any]) -> Description:
+    """Raises OptionError unless the function can be called as a backend with these options."""
+    try:
+        inspect.signature(find_tour).bind("problem", "budget", **options)
+    except TypeError as error:
+        call = ", ".join(["problem", "budget", *(f"{name}=..." for name in options)])
+        raise OptionError(f"the backend cannot be called with ({call}): {error}") from None
+    description = declaration_of(find_tour).description
+    return description(**options) if callable(description) else description

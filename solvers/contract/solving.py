@@ -1,0 +1,36 @@
+"""A backend as the library's users call it."""
+
+from typing import Any, Protocol
+
+from solvers.contract.declaration import Backend, describe_backend
+from solvers.contract.judging import attempt, judge
+from solvers.model import AnyProblem
+from solvers.model.result import Result
+
+
+class Solve(Protocol):
+    def __call__(
+        self, problem: AnyProblem, time_limit: float | None = None, seed: int = 0, **options: Any
+    ) -> Result: ...
+
+
+def solver_for(find_tour: Backend) -> Solve:
+    """Wrap a backend in the clock and the validator."""
+
+    def solve(
+        problem: AnyProblem, time_limit: float | None = None, seed: int = 0, **options: Any
+    ) -> Result:
+        """Solve `problem` with this backend, and validate the answer."""
+        require_problem(problem)
+        if options:
+            describe_backend(find_tour, options)
+        return judge(problem, attempt(find_tour, problem, time_limit, seed, options))
+
+    return solve
+
+
+def require_problem(problem: object) -> None:
+    if not isinstance(problem, AnyProblem):
+        raise TypeError(
+            f"problem must be a Problem, such as Problem(8, 8), or a GraphProblem, not {problem!r}"
+        )
