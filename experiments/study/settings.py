@@ -1,21 +1,19 @@
 """A study as its TOML file states it, checked with pydantic."""
 
 import tomllib
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import (
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     ValidationError,
     model_validator,
 )
 
-from experiments.execution.external import check_placeholders
-from experiments.study.contestant import Solver, from_text, named_apart
+from experiments.study.contestant import Solver, named_apart
+from experiments.study.solver_table import SolverTable
+from experiments.study.table import Name, Table
 from solvers.contract.registry import backends
 from solvers.formats.boardfile import read_text
 
@@ -44,44 +42,6 @@ def _solver_tables(value: Any) -> Any:
 Seconds = Annotated[float, Field(gt=0, le=1e7)]
 Count = Annotated[int, Field(ge=1, le=10**9)]
 Pair = Annotated[list[int], Field(min_length=2, max_length=2)]
-Name = Annotated[str, Field(min_length=1, max_length=200)]
-
-
-class Table(BaseModel):
-    model_config = ConfigDict(strict=True, allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, table: Any) -> Any:
-        for key in table if isinstance(table, dict) else ():
-            if key not in cls.model_fields and key in Study.model_fields:
-                raise ValueError(f"{key!r} belongs at the top of the file, above any [[table]]")
-            if key not in cls.model_fields:
-                nearest = get_close_matches(key.lower(), cls.model_fields, n=1, cutoff=0)[0]
-                raise ValueError(f"unknown key {key!r}; the nearest valid one is {nearest!r}")
-        return table
-
-
-class SolverTable(Table):
-    name: Name | None = None
-    backend: str | None = None
-    options: dict[str, Any] = {}
-    command: Annotated[list[str], Field(min_length=1)] | None = None
-
-    @model_validator(mode="after")
-    def _one_kind(self) -> Self:
-        if (self.backend is None) == (self.command is None):
-            raise ValueError("give a solver either a backend or a command")
-        if self.command and self.options:
-            raise ValueError("a command takes no options: put them among its arguments")
-        check_placeholders(self.command or [])
-        return self
-
-    def resolve(self, folder: Path) -> Solver:
-        if self.command:
-            name = self.name or Path(self.command[0]).stem
-            return Solver(name, folder, command=tuple(self.command))
-        return from_text(str(self.backend), folder, self.name or "", self.options)
 
 
 class Holes(Table):
@@ -133,6 +93,9 @@ class Study(Table):
         if len({group.name for group in self.groups}) < len(self.groups):
             raise ValueError("two groups have the same name")
         return self
+
+
+Table.top_level_keys = frozenset(Study.model_fields)
 
 
 def built_in_studies() -> list[str]:
