@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from experiments.storage.details import GroupDetails, InstanceDetails, SolverDetails, StudyDetails
 from experiments.storage.store import reading
 from solvers import Problem
+from solvers.contract.declaration import Description
+from solvers.contract.registry import BACKENDS, Kind
 from solvers.model.problem import Squares
 
 DECIDED = ["solved", "infeasible"]
@@ -45,6 +48,16 @@ class Results:
     machines: pd.DataFrame
     libraries: dict[str, list[str]]  # the versions in use, by name
     example: tuple[str, Problem, Squares] | None  # a solver, and a tour that it found
+    study: StudyDetails
+    instances: dict[str, InstanceDetails]  # by `instance_key`, in the study's order
+
+    def only(self, solvers: list[str]) -> "Results":
+        """The runs of these solvers. What the others showed of each instance still counts."""
+        known = [solver.name for solver in self.study.solvers]
+        if unknown := [name for name in solvers if name not in known]:
+            raise ValueError(f"the study has no solver {unknown[0]!r}: it has {', '.join(known)}")
+        runs = self.runs[self.runs["solver"].isin(solvers)].reset_index(drop=True)
+        return replace(self, runs=runs, study=self.study.only(solvers))
 
 
 def read_results(folder: str | PathLike[str], earlier: bool = False) -> Results:
@@ -71,7 +84,75 @@ def read_results(folder: str | PathLike[str], earlier: bool = False) -> Results:
             .sort_values(["order", "position", "repeat", "session"], ignore_index=True)
             .drop(columns=["order", "theorem", "certified", "code"])
         )
-        return Results(runs, session, machines, _libraries(db), _example(db))
+        instances = _instances(db, set(runs["instance_key"]))
+        runs = runs.assign(
+            board_key=runs["instance_key"].map({k: v.board_key for k, v in instances.items()}),
+            size=runs["rows"] * runs["cols"] - runs["holes"],
+            settled_by_check=False,
+            **dict.fromkeys(["build_seconds", "search_seconds", "deterministic_time"], np.nan),
+            conflicts=pd.Series(dtype="Int64"),
+            cut_rounds=pd.Series(dtype="Int64"),
+        )
+        study = _study(session, instances)
+        return Results(runs, session, machines, _libraries(db), _example(db), study, instances)
+
+
+def _study(session: dict[str, Any], instances: dict[str, InstanceDetails]) -> StudyDetails:
+    study = session["study"]
+    solvers = [
+        SolverDetails(
+            each["name"],
+            each["backend"],
+            BACKENDS[each["backend"]].kind if each["backend"] else Kind.SEARCH,
+            external=each["external"],
+            description=Description(each["knows"]),
+        )
+        for each in session["solvers"]
+    ]
+    time_limit = study.get("time_limit", 10.0)
+    groups = [
+        GroupDetails(name, [solver.name for solver in solvers], time_limit)
+        for name in dict.fromkeys(each.group for each in instances.values())
+    ]
+    same = {name: session[name] for name in ("planned", "jobs", "started", "version", "commit")}
+    return StudyDetails(
+        study["name"],
+        solvers,
+        groups,
+        time_limit,
+        study["memory_limit"],
+        seed=study["seed"],
+        **same,
+    )
+
+
+def _instances(db: sqlite3.Connection, keys: set[str]) -> dict[str, InstanceDetails]:
+    instances = {}
+    cursor = db.execute(
+        "SELECT * FROM instances LEFT JOIN tours ON instance = instances.id ORDER BY position"
+    )
+    cursor.row_factory = sqlite3.Row
+    for row in cursor:
+        if row["key"] in keys:
+            start, end = (
+                None if row[f"{name}_row"] is None else (row[f"{name}_row"], row[f"{name}_col"])
+                for name in ("start", "end")
+            )
+            holes, leaper = json.loads(row["hole_squares"]), json.loads(f"[{row['leaper']}]")
+            problem = Problem(
+                row["rows"], row["cols"], start, end, bool(row["closed"]), holes, leaper
+            )
+            instances[row["key"]] = InstanceDetails(
+                row["key"],
+                row["name"],
+                row["group_name"],
+                row["board"],
+                board_key=replace(problem, start=None).key,
+                record=problem.to_record(),
+                tour=json.loads(row["squares"] or "null"),
+                tour_by=row["solver"] or "",
+            )
+    return instances
 
 
 def check_denials(runs: pd.DataFrame, toured: set[str]) -> None:
