@@ -2,15 +2,17 @@
 
 import hashlib
 import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
 from typing import Any
 
 import numpy as np
 
+from experiments.study.known import Known, by_theorem
 from experiments.study.settings import Group, Study
 from solvers import Problem, read_board
 from solvers.checking.colours import colour_counts
@@ -25,10 +27,15 @@ RANDOM_STARTS = re.compile(r"random:([1-9][0-9]{0,8})")
 
 @dataclass(frozen=True, slots=True)
 class Instance:
-    problem: Problem
+    problem: Any  # an AnyProblem
     name: str
     board: str  # what the report calls its size and kind, whatever the start
     group: Group
+    series: str = ""  # `board` without the size: instances that belong on one line of a plot
+    parameters: Mapping[str, float] = field(default_factory=dict)  # such as the holes' density
+    known: Known | None = None
+    rung: int | None = None  # from 0, by size, if its group is a ladder
+    solvers: frozenset[str] = frozenset()  # the names of those that run it
 
     @property
     def key(self) -> str:
@@ -37,30 +44,37 @@ class Instance:
         return f"{self.problem} {hashlib.sha256(holes).hexdigest()[:16] if holes else ''}".strip()
 
 
-def expand(study: Study, solvers: int) -> list[Instance]:
+def expand(study: Study, solvers: int = 0) -> list[Instance]:
     """Each problem once, in the first group that has it. A study too large is refused first."""
     files = {group.name: list(_read_files(group)) for group in study.groups}
-    _refuse_if_too_large(study, solvers, files)
+    _refuse_if_too_large(study, files)
     instances: dict[Problem, Instance] = {}
     uses: Counter[str] = Counter()
     for group in study.groups:
         try:
-            for name, board, problem in _problems(group, files[group.name], study.seed):
-                if problem not in instances:
-                    uses[name] += 1
-                    unique = name if uses[name] == 1 else f"{name} ({uses[name]})"
-                    instances[problem] = Instance(problem, unique, board, group)
+            made = list(_instances(group, files[group.name], study.seed))
         except ValueError as error:
             raise ValueError(f"group {group.name!r}: {error}") from None
+        areas = sorted({each.problem.area for each in made if each.problem not in instances})
+        for each in made:
+            if first := instances.get(each.problem):
+                instances[each.problem] = replace(first, solvers=first.solvers | group.solver_names)
+                continue
+            uses[each.name] += 1
+            instances[each.problem] = replace(
+                each,
+                name=each.name if uses[each.name] == 1 else f"{each.name} ({uses[each.name]})",
+                known=each.known or by_theorem(each.problem),
+                rung=bisect_left(areas, each.problem.area) if group.ladder else None,
+                solvers=group.solver_names,
+            )
     return list(instances.values())
 
 
-def _refuse_if_too_large(
-    study: Study, solvers: int, files: dict[str, list[tuple[str, Problem]]]
-) -> None:
+def _refuse_if_too_large(study: Study, files: dict[str, list[tuple[str, Problem]]]) -> None:
     runs, holes = 0, 0.0
     for group in study.groups:
-        each = solvers * (group.repeats or study.repeats)
+        each = max(1, len(group.solver_names)) * (group.repeats or study.repeats)
         for area, boards, holes_on_them in _board_counts(group, files[group.name]):
             starts = sum(_start_count(word, area) for word in group.starts or ["corner"])
             runs += boards * starts * each
@@ -111,18 +125,15 @@ def _is_board_file(path: Path) -> bool:
     return path.is_file() and path.suffix.lower() in BOARD_SUFFIXES and path.name[0] != "."
 
 
-def _problems(
-    group: Group, files: list[tuple[str, Problem]], seed: int
-) -> Iterator[tuple[str, str, Problem]]:
-    """(name, board, problem) for each instance."""
+def _instances(group: Group, files: list[tuple[str, Problem]], seed: int) -> Iterator[Instance]:
     settings: dict[str, Any] = {"closed": group.closed, "leaper": group.leaper, "end": group.end}
     settings = {key: value for key, value in settings.items() if value}
     for rows, cols in _sizes(group):
         plain = Problem(rows, cols, **settings)
-        board, words = _board(plain), group.starts or ["corner"]
+        words = group.starts or ["corner"]
         if group.holes is None:
             for problem in _with_starts(plain, words, seed):
-                yield str(problem), board, problem
+                yield _on_board(problem, str(problem), group)
             continue
         named = [word for word in words if _start_count(word, plain.area + 1) == 1]
         spared = {problem.start for problem in _with_starts(plain, named, seed)} | {plain.end}
@@ -131,19 +142,25 @@ def _problems(
                 random = Random(f"holes {seed} {rows} {cols} {density} {number}")
                 holed = replace(plain, holes=balanced_holes(plain, density, spared, random))  # type: ignore[arg-type]
                 for problem in _with_starts(holed, words, seed):
-                    yield f"{problem} #{number}", f"{board}, {density * 100:g}% holes", problem
+                    note = f", {density * 100:g}% holes"
+                    yield _on_board(problem, f"{problem} #{number}", group, note, density=density)
     for stem, problem in files:
         drawn = replace(problem, **settings) if settings else problem
-        board = _board(drawn) + " with holes" * bool(drawn.holes)
+        note = " with holes" if drawn.holes else ""
         if group.starts is None:
-            yield stem, board, drawn
+            yield _on_board(drawn, stem, group, note)
         for started in _with_starts(drawn, group.starts or [], seed):
             start = " from ({},{})".format(*started.start) if started.start else ""
-            yield stem + start, board, started
+            yield _on_board(started, stem + start, group, note)
 
 
-def _board(problem: Problem) -> str:
-    return str(Problem(problem.rows, problem.cols, closed=problem.closed, leaper=problem.leaper))
+def _on_board(
+    problem: Problem, name: str, group: Group, note: str = "", **parameters: float
+) -> Instance:
+    piece = " ({},{})-leaper".format(*problem.leaper) if "leaper" in problem.features else ""
+    kind = piece + (" closed" if problem.closed else "") + note
+    board = f"{problem.rows}x{problem.cols}{kind}"
+    return Instance(problem, name, board, group, kind.lstrip(", "), parameters)
 
 
 def balanced_holes(

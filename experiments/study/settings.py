@@ -13,7 +13,7 @@ from pydantic import (
 
 from experiments.study.contestant import Solver, named_apart
 from experiments.study.solver_table import SolverTable
-from experiments.study.table import Name, Table
+from experiments.study.table import Name, Table, UnknownKey
 from solvers.contract.registry import backends
 from solvers.formats.boardfile import read_text
 
@@ -42,6 +42,7 @@ def _solver_tables(value: Any) -> Any:
 Seconds = Annotated[float, Field(gt=0, le=1e7)]
 Count = Annotated[int, Field(ge=1, le=10**9)]
 Pair = Annotated[list[int], Field(min_length=2, max_length=2)]
+Solvers = Annotated[list[SolverTable], BeforeValidator(_solver_tables), Field(min_length=1)]
 
 
 class Holes(Table):
@@ -65,6 +66,13 @@ class Group(Table):
     ladder: bool = False
     time_limit: Seconds | None = None
     repeats: Count | None = None
+    solvers: Solvers | None = None
+    _solver_names: frozenset[str] = frozenset()
+
+    @property
+    def solver_names(self) -> frozenset[str]:
+        """Those that run this group: its own, or else the study's. `read_study` works them out."""
+        return self._solver_names
 
     @model_validator(mode="after")
     def _has_boards(self) -> Self:
@@ -77,9 +85,7 @@ class Group(Table):
 
 class Study(Table):
     name: Name
-    solvers: Annotated[list[SolverTable], BeforeValidator(_solver_tables), Field(min_length=1)] = (
-        Field(default_factory=backends, validate_default=True)
-    )
+    solvers: Solvers = Field(default_factory=backends, validate_default=True)
     groups: Annotated[list[Group], Field(min_length=1)]
     time_limit: Seconds = 10.0
     memory_limit: Count | None = None
@@ -93,9 +99,6 @@ class Study(Table):
         if len({group.name for group in self.groups}) < len(self.groups):
             raise ValueError("two groups have the same name")
         return self
-
-
-Table.top_level_keys = frozenset(Study.model_fields)
 
 
 def built_in_studies() -> list[str]:
@@ -124,7 +127,24 @@ def read_study(path: Path, flags: dict[str, Any] | None = None) -> tuple[Study, 
         group["files"] = [str(folder / Path(file).expanduser()) for file in group["files"]]
     study = _checked(_with_flags(table, flags), as_flags=True)
     solver_folder = Path.cwd() if "solvers" in flags else folder
-    return study, named_apart([solver.resolve(solver_folder) for solver in study.solvers])
+    return study, _assign_solvers(study, solver_folder)
+
+
+def _assign_solvers(study: Study, folder: Path) -> list[Solver]:
+    """Tell each group which solvers run it, and return those of all groups, each once."""
+    common = [table.resolve(folder) for table in study.solvers]
+    lists = [
+        [table.resolve(folder) for table in group.solvers] if group.solvers else common
+        for group in study.groups
+    ]
+    distinct: list[Solver] = []
+    for listed in lists:
+        named_apart(listed)  # refuses a solver that one list holds twice
+        distinct += [solver for solver in listed if solver not in distinct]
+    named = named_apart(distinct)
+    for group, listed in zip(study.groups, lists, strict=True):
+        group._solver_names = frozenset(named[distinct.index(solver)].name for solver in listed)
+    return named
 
 
 def parse_table(text: str, name: str) -> dict[str, Any]:
@@ -142,6 +162,8 @@ def _with_flags(table: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
         if flag in flags
     ]
     for_groups = {key: flags[key] for key in flags.keys() & Group.model_fields.keys() - {"sizes"}}
+    if "solvers" in flags:  # they run every group
+        for_groups["solvers"] = None
     for_study = {key: flags[key] for key in flags.keys() & Study.model_fields.keys()}
     return (
         table | for_study | {"groups": [group | for_groups for group in groups or table["groups"]]}
@@ -156,6 +178,9 @@ def _checked(table: dict[str, Any], as_flags: bool = False) -> Study:
     steps = [f"#{step + 1}" if isinstance(step, int) else step for step in error["loc"]]
     place = "--" + steps[-1].replace("_", "-") if as_flags and steps else " ".join(steps)
     message = error["msg"].removeprefix("Value error, ")
+    cause = error.get("ctx", {}).get("error")
+    if isinstance(cause, UnknownKey) and cause.key in Study.model_fields:
+        message = f"{cause.key!r} belongs at the top of the file, above any [[table]]"
     if error["type"] not in ("value_error", "missing"):
         message += f", not {error['input']!r:.60}"
     raise ValueError(f"{place}: {message}" if place else message)

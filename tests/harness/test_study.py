@@ -14,8 +14,7 @@ GROUP = '[[groups]]\nname = "a"\nsizes = [5]\n'
 
 
 def instances(study="default", **flags):
-    parsed, solvers = read_study(find_study(study), flags)
-    return expand(parsed, len(solvers))
+    return expand(read_study(find_study(study), flags)[0])
 
 
 def names(study="default", **flags):
@@ -62,6 +61,27 @@ def test_a_study_finds_files_beside_itself(lab):
     solvers = read_study(find_study("lab/s.toml"))[1]
     assert [solver.name for solver in solvers] == ["mine:a", "mine:b", "y"]
     assert solvers[0].target == f"{lab.folder}/lab/mine.py:a"
+
+
+def test_a_group_names_its_own_solvers_unless_the_command_does(lab):
+    second = '[[groups]]\nname = "b"\nsizes = [5, 6]\nsolvers = ["greedy", {backend = "asp"}]'
+    lab.write("s.toml", 'solvers = ["sat", "asp"]\n' + GROUP.replace("[5]", "[4, 5]") + second)
+    assert [each.name for each in read_study(find_study("s.toml"))[1]] == ["sat", "asp", "greedy"]
+    assert [sorted(each.solvers) for each in instances("s.toml")] == [
+        ["asp", "sat"],
+        ["asp", "greedy", "sat"],
+        ["asp", "greedy"],
+    ]
+    assert [each.solvers for each in instances("s.toml", solvers=["auto"])] == [{"auto"}] * 3
+
+
+def test_an_instance_has_its_rung_its_parameters_and_its_known_answer(lab):
+    holed = '[[groups]]\nname = "b"\nsizes = 8\nclosed = true\nholes = {density = 0.1}'
+    lab.write("s.toml", GROUP.replace("[5]", "[6, 4, '2x8']") + "ladder = true\n" + holed)
+    *plain, last = instances("s.toml")
+    assert [(each.rung, each.known.has_tour) for each in plain] == [(1, 1), (0, 0), (0, 0)]
+    assert (last.rung, last.known, last.parameters) == (None, None, {"density": 0.1})
+    assert (last.board, last.series) == ("8x8 closed, 10% holes", "closed, 10% holes")
 
 
 def test_generated_holes_are_seeded_and_balanced(lab):
@@ -134,7 +154,7 @@ def test_no_study_file_crashes(settings, noise):
     lines = [f"{key} = {value}" for key, value in ({"sizes": "3"} | settings).items()]
     with suppress(ValueError):
         table = parse_table("\n".join(["[[groups]]", "name = 'a'", *lines, "#" + noise]), "s")
-        assert all(each.problem.size for each in expand(Study.model_validate(table), 1))
+        assert all(each.problem.size for each in expand(Study.model_validate(table)))
 
 
 @pytest.mark.parametrize(
