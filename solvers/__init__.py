@@ -8,13 +8,16 @@
 """
 
 from solvers.checking.certificate import InvalidCertificate, check_certificate
+from solvers.checking.colours import colour_counts
+from solvers.checking.theorems import verdict
 from solvers.checking.validator import InvalidTour, validate
 from solvers.contract.budget import Budget
 from solvers.contract.declaration import BOARDS, GRAPHS, PUZZLES, declare
-from solvers.contract.registry import backends, solve, variants
+from solvers.contract.registry import Kind, backends, solve, variants
 from solvers.formats.boardfile import read_board
 from solvers.formats.drawing import tour_png
 from solvers.model import AnyProblem, GraphProblem, Problem, problem_from_record
+from solvers.model.problem import Square
 from solvers.model.result import Certificate, GraphTour, NoTour, Result, Status, Tour, Unsupported
 
 # Jupyter's hook for a picture. It is set here so that the model need not know about drawing.
@@ -31,18 +34,22 @@ __all__ = [
     "GraphTour",
     "InvalidCertificate",
     "InvalidTour",
+    "Kind",
     "NoTour",
     "Problem",
     "Result",
+    "Square",
     "Status",
     "Tour",
     "Unsupported",
     "backends",
     "check_certificate",
+    "colour_counts",
     "declare",
     "problem_from_record",
     "read_board",
     "solve",
     "validate",
     "variants",
+    "verdict",
 ]
