@@ -12,21 +12,15 @@ from experiments.analysis.overview import Analysis
 from experiments.report import curves, tables, words
 from experiments.report.findings import article_claims, cautions, findings
 from experiments.report.heatmaps import heatmaps
+from experiments.report.output import Output
 from experiments.report.scaling import time_by_size
-from experiments.report.style import Plot, label, plotting, save, styles_for
+from experiments.report.style import Plot, label, pictures, plotting, styles_for
 from experiments.storage.results import read_results
 from solvers.formats.drawing import draw
 
 PAGES = {"report.html": None, "report.md": words.for_markdown, "ranking.tex": words.for_latex}
-OUR_PLOTS = (
-    "time_by_size",
-    "heatmap_time_*",
-    "heatmap_nodes_*",
-    "cactus",
-    "profile",
-    "head_to_head",
-    "tour",
-)
+TABLES = "runs.csv", "summary.csv", "by_group.csv", "by_size.csv"
+PLOTS = "time_by_size", "cactus", "profile", "head_to_head", "tour"
 
 
 class NothingToReport(ValueError):
@@ -80,27 +74,30 @@ class Report:
         return "\n\n".join(["", *top, *map(str, self.rankings), *sentences])[1:]
 
 
+def check_folder(folder: Path) -> None:
+    """Raise ValueError if a report there would replace a file that is not ours."""
+    plots = [f"plots/{name}.{suffix}" for name in PLOTS for suffix in ("png", "svg")]
+    Output(folder, "report").check([*PAGES, *TABLES, *plots])
+
+
 def write_report(folder: Path) -> Report:
     results = read_results(folder)
     if results.runs.empty:
         raise NothingToReport(f"no run in {folder} has finished yet, so there is no report")
     report = Report(Analysis(results))
-    words.write_csv(results.runs.drop(columns=["position", "current"]), folder / "runs.csv")
+    files = {"runs.csv": words.csv_bytes(results.runs.drop(columns=["position", "current"]))}
     for file, (_, by, summary) in report.summaries.items():
         if not by:
             ranking = report.analysis.rankings.get("tour", pd.DataFrame({"rank": []}))
             unranked = summary["solver"].map(report.analysis.why_unranked)
             summary = summary.assign(rank=summary["solver"].map(ranking["rank"]), unranked=unranked)
-        words.write_csv(summary, folder / file)
+        files[file] = words.csv_bytes(summary)
 
-    for pattern in OUR_PLOTS:  # so that none of an earlier study is taken for this one's
-        for stale in folder.glob(f"plots/{pattern}.[ps][nv]g"):
-            stale.unlink()
     plots = []
     with plotting():
         for plot in filter(None, draw_plots(report.analysis)):
-            save(plot.figure, folder / "plots", plot.name)
-            picture = b64encode((folder / "plots" / f"{plot.name}.png").read_bytes()).decode()
+            files |= pictures(plot.figure, f"plots/{plot.name}")
+            picture = b64encode(files[f"plots/{plot.name}.png"]).decode()
             plots.append(
                 plot._asdict()
                 | {"figure": None, "png": picture, "inches": plot.figure.get_figwidth()}
@@ -120,7 +117,8 @@ def write_report(folder: Path) -> Report:
         text = environment.get_template(f"{page}.j2").render(
             report=report, plots=plots, statistics=statistics
         )
-        (folder / page).write_text(text, encoding="utf-8")
+        files[page] = text.encode()
+    Output(folder, "report").write(files)
     return report
 
 

@@ -8,9 +8,10 @@ import pandas as pd
 
 from experiments.analysis.statistics import MIN_SAMPLE, geometric_mean, scored
 from experiments.report.curves import add_duel_legend, duel
-from experiments.report.style import label, panels, plotting, save, styles_for
+from experiments.report.output import write_files
+from experiments.report.style import label, panels, pictures, plotting, styles_for
 from experiments.report.tables import Table
-from experiments.report.words import MISSING, duration, factor, plural, write_csv
+from experiments.report.words import MISSING, csv_bytes, duration, factor, plural
 from experiments.storage.results import read_results
 
 KEYS = ["solver", "instance_key", "repeat"]
@@ -97,9 +98,7 @@ class Comparison:
         return "\n\n".join(parts)
 
     def write(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        write_csv(self.changes, folder / "changes.csv")
-        write_csv(self.slowdowns, folder / "slowdowns.csv")
+        files = {"changes.csv": csv_bytes(self.changes), "slowdowns.csv": csv_bytes(self.slowdowns)}
         styles = styles_for({each["name"]: each["backend"] for each in self.new.session["solvers"]})
         solvers = self.pairs.groupby("solver", sort=False)
         times = self.pairs[["low", "low_other"]].to_numpy()
@@ -115,7 +114,7 @@ class Comparison:
                 f"Each run, old and new (log scales; dotted: {self.ratio:g}x slower)", wrap=True
             )
             add_duel_legend(figure)
-            save(figure, folder, "comparison")
+            write_files(folder, "comparison", files | pictures(figure, "comparison"))
 
 
 def _slowdown_row(row: Any) -> list[Any]:

@@ -3,8 +3,9 @@
 import re
 import textwrap
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from io import BytesIO
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -39,6 +40,12 @@ SETTINGS: Any = {
     "legend.frameon": False,
     "svg.hashsalt": "knight",
     "svg.fonttype": "none",
+}
+
+NO_METADATA: dict[str, Any] = {
+    "png": {"Software": None},
+    "svg": {"Date": None, "Creator": None},
+    "pdf": {"CreationDate": None},
 }
 
 Styles = dict[str, dict[str, Any]]
@@ -126,6 +133,19 @@ def plotting() -> Iterator[None]:
         mpl.rcParams.update(SETTINGS)
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
+
+
+def pictures(
+    figure: Figure, name: str, formats: Iterable[str] = ("png", "svg")
+) -> dict[str, bytes]:
+    """The figure's files, by name. The same figure always gives the same bytes."""
+    files = {}
+    for suffix in formats:
+        content = BytesIO()
+        figure.savefig(content, format=suffix, dpi=150, metadata=NO_METADATA[suffix])
+        figure.set_layout_engine("none")  # it has been laid out once, which is the slow part
+        files[f"{name}.{suffix}"] = content.getvalue()
+    return files
 
 
 def save(figure: Figure, folder: Path, name: str) -> None:

@@ -104,6 +104,10 @@ def for_latex(text: object) -> str:
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
+    path.write_bytes(csv_bytes(table))
+
+
+def csv_bytes(table: pd.DataFrame) -> bytes:
     """With an apostrophe before any text that a spreadsheet would run as a formula."""
     table = table.copy()
     for name in table.select_dtypes(["object", "string"]):
@@ -112,4 +116,4 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
             text: f"'{text}" for text in texts if re.match(r"\s*[=+\-@]|[\t\r]", str(text))
         }:
             table[name] = table[name].replace(risky)
-    table.to_csv(path, index=False, float_format="%.9g")
+    return table.to_csv(index=False, float_format="%.9g", lineterminator="\n").encode()
