@@ -14,8 +14,8 @@ from solvers.checking.validator import InvalidTour, validate
 from solvers.contract.budget import Budget
 from solvers.contract.declaration import BOARDS, GRAPHS, PUZZLES, declare
 from solvers.contract.registry import Kind, backends, solve, variants
-from solvers.formats.boardfile import read_board
 from solvers.formats.drawing import tour_png
+from solvers.formats.files import read_board, read_graph, read_problem
 from solvers.model import AnyProblem, GraphProblem, Problem, problem_from_record
 from solvers.model.problem import Square
 from solvers.model.result import Certificate, GraphTour, NoTour, Result, Status, Tour, Unsupported
@@ -48,6 +48,8 @@ __all__ = [
     "declare",
     "problem_from_record",
     "read_board",
+    "read_graph",
+    "read_problem",
     "solve",
     "validate",
     "variants",

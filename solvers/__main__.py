@@ -16,9 +16,9 @@ from solvers import InvalidCertificate, InvalidTour, Problem, Result, Status, ba
 from solvers.contract.budget import OptionError
 from solvers.contract.judging import Attempt, judge
 from solvers.contract.loading import describe, load_backend
-from solvers.formats.boardfile import read_board, read_text
 from solvers.formats.commandline import run_command
 from solvers.formats.drawing import MAX_DRAWN_SQUARES, draw
+from solvers.formats.files import read_board, read_text
 from solvers.formats.grid import parse_grid
 from solvers.formats.notation import parse_backend, parse_pair, parse_size
 

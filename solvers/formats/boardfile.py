@@ -2,40 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from os import PathLike
-from pathlib import Path
 
 from solvers.model.problem import Problem, Square
-
-MAX_FILE_BYTES = 200_000_000
 
 COMMENT = re.compile(r"%\*.*?(\*%|\Z)|%[^\n]*", re.DOTALL)
 FACT = re.compile(r"(\w++)\s*+(?:\(([^()]*+)\)\s*+)?\.\s*+")
 ARITY = {"size": 1, "forbidden": 2}
-
-
-def read_text(path: str | PathLike[str]) -> str:
-    """A text file of any of our formats. Raises ValueError with the reason it cannot be read."""
-    try:
-        with Path(path).open(encoding="utf-8-sig") as file:
-            too_large = Path(path).stat().st_size > MAX_FILE_BYTES
-            text = "" if too_large else file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise ValueError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise ValueError(f"{path} is not UTF-8 text: save it as UTF-8") from None
-    if too_large or len(text) > MAX_FILE_BYTES:
-        raise ValueError(f"{path} is larger than the limit of {MAX_FILE_BYTES:,} bytes")
-    return text
-
-
-def read_board(path: str | PathLike[str]) -> Problem:
-    """The problem in a file of facts or a map, told apart by content."""
-    text = read_text(path)
-    try:
-        return parse_board(text)
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
 
 
 def parse_board(text: str) -> Problem:
