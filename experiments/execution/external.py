@@ -8,9 +8,12 @@ import subprocess
 from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
-from solvers import Budget, InvalidTour, NoTour, Problem, Unsupported
+from experiments.study.contestant import Solver
+from solvers import Budget, InvalidTour, NoTour, Problem, Status, Unsupported
+from solvers.contract.judging import Attempt
+from solvers.contract.loading import Entrant, load_backend
 from solvers.formats.grid import parse_grid
 from solvers.model.problem import KNIGHT, Squares
 
@@ -94,6 +97,19 @@ class Command:
         for name, needed in needs.items():
             if needed and name not in self.takes:
                 raise Unsupported(f"the command has no {{{name}}} placeholder")
+
+
+def load_solver(solver: Solver) -> Entrant:
+    """Import or find any solver, from its working folder. Raises ValueError with the reason."""
+    if solver.command:
+        return Entrant(Command(solver.command), _read)
+    return Entrant(solver.function or load_backend(solver.target))
+
+
+def _read(problem: Any, claimed: Attempt) -> Attempt:
+    if claimed.claim.status is not Status.SOLVED:
+        return claimed
+    return claimed._replace(evidence=read_answer(claimed.evidence, problem))
 
 
 def read_answer(printed: str, problem: Problem) -> Squares:

@@ -1,26 +1,33 @@
 """A solver as a study names it: a built-in backend, a user's function, or a command."""
 
+import hashlib
 from collections import Counter
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
+from os import PathLike
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from experiments.storage.provenance import without_home
-from solvers.contract.loading import split_target
-from solvers.contract.registry import BACKENDS, Kind, check_name
-from solvers.formats.notation import parse_backend
+from experiments.storage.provenance import anonymous
+from solvers.contract.loading import Convention, split_target
+from solvers.contract.registry import BACKENDS, Kind
 
 VIRTUAL_BEST = "virtual best"  # the reports' own row
 
 
 @dataclass(frozen=True)
 class Solver:
-    name: str
+    """Exactly one of `target`, `function` and `command` says what runs."""
+
+    name: str  # for people only
     folder: Path  # its working folder, which relative paths start from
     target: str = ""  # a backend's name, file.py:function or module:function
     options: dict[str, Any] = field(default_factory=dict)
     command: tuple[str, ...] = ()
     import_paths: tuple[Path, ...] = ()  # further folders that hold its modules
+    kind: Kind = Kind.SEARCH
+    function: Callable[..., Any] | None = None  # from a notebook, say, so it needs cloudpickle
+    convention: Convention = field(default_factory=Convention)
 
     @property
     def backend(self) -> str:
@@ -28,8 +35,15 @@ class Solver:
         return self.target if self.target in BACKENDS else ""
 
     @property
+    def settings(self) -> dict[str, Any]:
+        """All but its code that decides how it is called and understood."""
+        convention = {key: value for key, value in asdict(self.convention).items() if value}
+        command = {"command": list(self.command)} if self.command else {}
+        return self.options | command | ({"convention": convention} if convention else {})
+
+    @property
     def specialist(self) -> bool:
-        return bool(self.backend) and BACKENDS[self.backend].kind is Kind.REFERENCE
+        return self.kind is Kind.REFERENCE
 
     @property
     def knows(self) -> str:
@@ -38,42 +52,57 @@ class Solver:
         return "A built-in backend." if self.backend else "A user's Python function."
 
 
-def from_text(
-    text: str, folder: Path, name: str = "", more_options: dict[str, Any] | None = None
-) -> Solver:
+def label(stem: str, options: dict[str, Any]) -> str:
+    """A solver's default name. Reports are published, so a path in it loses its folders.
+
+    >>> label("u", {"depth": 2, "model": "/scratch/alice/w.bin"})
+    'u[depth=2,model=w.bin]'
     """
-    >>> [from_text(text, Path()).name for text in ("cpsat[ workers=2 ]", "lab/mine.py:find_tour")]
-    ['cpsat[workers=2]', 'mine']
-    """
-    target, options = parse_backend(text)
-    options |= more_options or {}
-    label = target
-    if parts := split_target(target):
-        source, function = parts
-        is_file = source.endswith(".py")
-        label = Path(source).stem if is_file else source.rpartition(".")[2]
-        target = (
-            f"{(folder / Path(source).expanduser()).resolve() if is_file else source}:{function}"
-        )
-    else:
-        check_name(target)
-    if options:
-        label += f"[{','.join(f'{key}={value}' for key, value in options.items())}]"
-    return Solver(name or without_home(label), folder, target, options)
+    listed = ",".join(f"{key}={_without_folders(value)}" for key, value in options.items())
+    return f"{stem}[{listed}]" if listed else stem
+
+
+def _without_folders(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_folders(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return list(map(_without_folders, value))
+    if not isinstance(value, (str, PathLike)):
+        return value
+    path = PureWindowsPath(value)  # it takes either kind of slash
+    leads_outside = path.anchor or str(path).startswith(("~", ".."))
+    return anonymous(path.name if leads_outside else str(value))
 
 
 def named_apart(solvers: list[Solver]) -> list[Solver]:
-    """Tell functions from one file apart by their own names. Refuse any other clash."""
+    """Tell functions from one file apart by their own names. Refuse a clash that remains."""
+    solvers = _with_suffixes(solvers, _function_name)
+    solvers = _with_suffixes(solvers, _digest_of_options)
     uses = Counter(solver.name for solver in solvers)
-    renamed = [
-        replace(solver, name=f"{solver.name}:{parts[1]}")
-        if uses[solver.name] > 1 and (parts := split_target(solver.target))
-        else solver
-        for solver in solvers
-    ]
-    name, count = Counter(solver.name for solver in renamed).most_common(1)[0]
     if VIRTUAL_BEST in uses:
         raise ValueError(f"the name {VIRTUAL_BEST!r} is kept for the reports' own row")
-    if count > 1:
-        raise ValueError(f"two solvers are named {name!r}: give each a name in a study file")
-    return renamed
+    for name, count in uses.items():
+        if count > 1:
+            raise ValueError(f"two solvers are named {name!r}: give each a name in a study file")
+    return solvers
+
+
+def _with_suffixes(solvers: list[Solver], suffix: Callable[[Solver], str]) -> list[Solver]:
+    """Add a suffix to the names that clash, where it tells them apart."""
+    variety = Counter(name for name, _ in {(solver.name, suffix(solver)) for solver in solvers})
+    return [
+        replace(solver, name=solver.name + suffix(solver)) if variety[solver.name] > 1 else solver
+        for solver in solvers
+    ]
+
+
+def _function_name(solver: Solver) -> str:
+    parts = split_target(solver.target)
+    return f":{parts[1]}" if parts else ""
+
+
+def _digest_of_options(solver: Solver) -> str:
+    """For options that differ only in the folders that `label` leaves out."""
+    if _without_folders(solver.options) == solver.options:
+        return ""
+    return "#" + hashlib.sha256(ascii(solver.options).encode()).hexdigest()[:6]

@@ -15,7 +15,7 @@ from experiments.study.contestant import Solver, named_apart
 from experiments.study.solver_table import SolverTable
 from experiments.study.table import Name, Table, UnknownKey
 from solvers.contract.registry import backends
-from solvers.formats.boardfile import read_text
+from solvers.formats.files import read_text
 
 BUILT_IN = Path(__file__).parents[1] / "studies"
 
@@ -35,14 +35,10 @@ def _starts(value: Any) -> Any:
     return _words([value] if all(isinstance(item, int) for item in _listed(value)) else value)
 
 
-def _solver_tables(value: Any) -> Any:
-    return [{"backend": item} if isinstance(item, str) else item for item in _listed(value)]
-
-
 Seconds = Annotated[float, Field(gt=0, le=1e7)]
 Count = Annotated[int, Field(ge=1, le=10**9)]
 Pair = Annotated[list[int], Field(min_length=2, max_length=2)]
-Solvers = Annotated[list[SolverTable], BeforeValidator(_solver_tables), Field(min_length=1)]
+Solvers = Annotated[list[SolverTable], BeforeValidator(_listed), Field(min_length=1)]
 
 
 class Holes(Table):
@@ -132,9 +128,9 @@ def read_study(path: Path, flags: dict[str, Any] | None = None) -> tuple[Study, 
 
 def _assign_solvers(study: Study, folder: Path) -> list[Solver]:
     """Tell each group which solvers run it, and return those of all groups, each once."""
-    common = [table.resolve(folder) for table in study.solvers]
+    common = [solver for table in study.solvers for solver in table.resolve(folder)]
     lists = [
-        [table.resolve(folder) for table in group.solvers] if group.solvers else common
+        [solver for table in group.solvers or () for solver in table.resolve(folder)] or common
         for group in study.groups
     ]
     distinct: list[Solver] = []

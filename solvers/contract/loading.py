@@ -4,11 +4,37 @@ import importlib
 import importlib.util
 import sys
 import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
+from typing import NamedTuple
 
 from solvers.contract.declaration import Backend
+from solvers.contract.judging import Attempt
 from solvers.contract.registry import built_in
+from solvers.model import AnyProblem
+
+
+@dataclass(frozen=True)
+class Convention:
+    """How a user's program takes its problem and gives its answer."""
+
+    signature: tuple[str, ...] | None = None  # a function's arguments, if not (problem, budget)
+    stdin: str = ""  # a command's input, with placeholders
+    one_based: bool = False  # its squares count from 1, going in and coming out
+    no_tour: str = ""  # its words for "there is no tour"
+
+
+class Entrant(NamedTuple):
+    """Any solver, ready to run.
+
+    `find_tour` is a backend, for `attempt`. `read` turns that attempt into one for `judge`, off
+    the clock. It may change the status, and raises InvalidTour for a false claim.
+    """
+
+    find_tour: Backend
+    read: Callable[[AnyProblem, Attempt], Attempt] = lambda problem, claimed: claimed
 
 
 def split_target(target: str) -> tuple[str, str] | None:
