@@ -6,7 +6,8 @@ from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
-from experiments.execution.messages import Setup
+from experiments.execution import staleness
+from experiments.execution.conditions import Setup
 from experiments.storage.store import RunKey, Store
 from experiments.study.contestant import Solver
 from experiments.study.instances import Instance
@@ -60,8 +61,10 @@ class Plan:
     def reused_ids(self) -> list[int]:
         return [id_ for runs in self.reused.values() for id_ in runs.values()]
 
-    def reuse(self, solver: str, setups: set[Setup], store: Store) -> str:
+    def reuse(self, entrant: Solver, setups: set[Setup], store: Store) -> str:
         """Take over the stored runs that still hold. Return why others do not, if any do not."""
+        solver = entrant.name
+        changed = staleness.changes(entrant, store.earlier_setups(solver).values(), setups)
         wanted = {slot.key[:3]: slot for slot in self.slots}
         reused = self.reused[solver]
         outdated: dict[tuple[int, int, int], tuple[Setup, RunKey]] = {}
@@ -69,7 +72,7 @@ class Plan:
             for key, run_id, status in store.measured_runs(setup_id):
                 if (slot := wanted.get(key[:3])) is None:
                     continue
-                if setup in setups and key == slot.key:
+                if not changed[setup] and key == slot.key:
                     reused[key] = run_id
                     self.note(solver, slot, Status(status))
                 else:
@@ -80,7 +83,7 @@ class Plan:
         if not stale:
             return ""
         (old_setup, old_key), new_key = stale[-1]
-        changes = [] if old_setup in setups else min(setups).changes_since(old_setup)
+        changes = changed[old_setup]
         for index, limit, unit in (3, "time limit", "s"), (4, "memory limit", "MB"):
             if old_key[index] != new_key[index]:
                 changes.append(f"the {limit} ({old_key[index]:g} to {new_key[index]:g} {unit})")

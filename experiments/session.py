@@ -41,11 +41,15 @@ def run_study(
     limits = Limits(study.memory_limit, study.warmup_limit, study.load_limit)
     with stores.writing(folder) as store, closing(_runner(limits, jobs, scheduler)) as runner:
         _say(f"Loading {len(solvers)} solver{'s' * (len(solvers) > 1)} (the first time compiles)")
-        setups = runner.load(solvers)
+        setups = {}
+        for name, loaded in runner.load(solvers).items():
+            if isinstance(loaded, ValueError):
+                raise loaded
+            setups[name] = {each.setup for each in loaded}
         plan = Plan(study, solvers, instances, runner.memory_limit, store)
         for solver in solvers:
             store.follow_renaming(setups[solver.name], names_in_use=set(setups))
-            _say(plan.reuse(solver.name, setups[solver.name], store))
+            _say(plan.reuse(solver, setups[solver.name], store))
         reused = plan.reused_ids()
         store.begin_session(_details(study, solvers, plan, runner), reused)
         _say(f"{len(plan):,} runs: {len(reused):,} reused, {len(plan) - len(reused):,} to do")
@@ -130,7 +134,9 @@ class _Dispatcher:
         if solver.name in self.halted:
             return
         if self.plan.has_fallen_off(solver.name, slot):
-            self._keep(slot, Outcome(SKIPPED, min(self.setups[solver.name]), this_machine(), True))
+            self._keep(
+                slot, Outcome(SKIPPED, next(iter(self.setups[solver.name])), this_machine(), True)
+            )
             return
         _, _, seed, time_limit, _ = slot.key
         future = self.runner.submit(solver, Job(slot.instance.problem, time_limit, seed))

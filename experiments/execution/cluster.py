@@ -18,7 +18,7 @@ from typing import Any
 from distributed import Client, SchedulerPlugin, WorkerPlugin, get_worker
 
 from experiments.execution.local import LocalRunner
-from experiments.execution.messages import Job, Limits, Loaded, Outcome, Setup
+from experiments.execution.messages import Job, Limits, Loaded, LoadFailure, Outcome
 from experiments.execution.pool import Pool
 from experiments.storage.provenance import default_memory_limit, this_machine
 from experiments.study.contestant import Solver
@@ -38,9 +38,11 @@ class ClusterRunner:
         self.executor = self.client.get_executor(pure=False)
         self.threads, self.counted_at = 1, 0.0
 
-    def load(self, solvers: list[Solver]) -> dict[str, set[Setup]]:
+    def load(self, solvers: list[Solver]) -> dict[str, list[Loaded] | LoadFailure]:
         with closing(LocalRunner(self.limits, jobs=1)) as local:
-            loaded = local.load_files(solvers)
+            here = local.load(solvers)
+        solvers = [each for each in solvers if isinstance(here[each.name], list)]
+        loaded = [each[0] for each in here.values() if isinstance(each, list)]
         with _explained():
             if not self.client.nthreads():
                 print("Waiting for the cluster's first worker", file=sys.stderr)
@@ -67,8 +69,10 @@ class ClusterRunner:
                 for address in one_of_each.values()
                 for each in solvers
             ]
-            setups = set(self.client.gather(probes))
-        return {each.name: {s for s in setups if s.solver == each.name} for each in solvers}
+            there = self.client.gather(probes)
+        return here | {
+            each.name: [s for s in there if s.setup.solver == each.name] for each in solvers
+        }
 
     def capacity(self) -> int:
         if time.monotonic() > self.counted_at + 1:  # workers come and go
@@ -160,9 +164,9 @@ class _Sweeper(SchedulerPlugin):
         scheduler.remove_plugin(self.name)
 
 
-def _load(study: str, solver: str) -> Setup:
+def _load(study: str, solver: str) -> Loaded:
     outpost: Any = get_worker().plugins[study]
-    return outpost.pool.load(outpost.moved[solver]).setup
+    return outpost.pool.load(outpost.moved[solver])
 
 
 def _run(study: str, solver: str, *job: Any) -> Outcome:

@@ -3,7 +3,6 @@
 import ast
 import hashlib
 import importlib.util
-import json
 import sys
 import sysconfig
 from collections.abc import Iterator
@@ -14,11 +13,13 @@ from importlib.machinery import ModuleSpec, PathFinder
 from itertools import pairwise
 from pathlib import Path
 
+from experiments.execution.conditions import Conditions, Setup
 from experiments.execution.external import program_files
-from experiments.execution.messages import Loaded, Setup
+from experiments.execution.messages import Loaded
 from experiments.storage.provenance import anonymous, this_machine
 from experiments.study.contestant import Solver
 from solvers import backends
+from solvers.contract.declaration import Description
 from solvers.contract.loading import split_target
 
 STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
@@ -51,14 +52,18 @@ def fingerprint(solver: Solver, newly_imported: set[str]) -> Loaded:
                 continue
             if not _is_installed(Path(spec.origin)):
                 walk.visit(name)
-    conditions = {
-        "code": walk.code,
-        "options": {name: anonymous(repr(value)) for name, value in options.items()},
-        "libraries": walk.libraries,
-        "cpu": this_machine().cpu,
-    }
-    setup = Setup(solver.name, json.dumps(conditions, sort_keys=True))
-    return Loaded(setup, sorted(map(str, walk.users_files)), sorted(map(str, walk.import_paths)))
+    conditions = Conditions.of(
+        code=walk.code,
+        options={name: anonymous(repr(value)) for name, value in options.items()},
+        libraries=walk.libraries,
+        cpu=this_machine().cpu,
+    )
+    return Loaded(
+        Setup(solver.name, conditions),
+        Description(),
+        sorted(map(str, walk.users_files)),
+        sorted(map(str, walk.import_paths)),
+    )
 
 
 class _ImportWalk:

@@ -2,7 +2,7 @@
 
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from experiments.execution.messages import Job, Limits, Loaded, Outcome, Setup
+from experiments.execution.messages import Job, Limits, Loaded, LoadFailure, Outcome
 from experiments.execution.pool import Pool
 from experiments.storage.provenance import default_memory_limit, this_machine
 from experiments.study.contestant import Solver
@@ -18,11 +18,15 @@ class LocalRunner:
         self.threads = ThreadPoolExecutor(jobs)
         self.loaders = ThreadPoolExecutor(min(this_machine().cores, 8))  # nothing is timed yet
 
-    def load_files(self, solvers: list[Solver]) -> list[Loaded]:
-        return list(self.loaders.map(self.pool.load, solvers))
+    def load(self, solvers: list[Solver]) -> dict[str, list[Loaded] | LoadFailure]:
+        names = [solver.name for solver in solvers]
+        return dict(zip(names, self.loaders.map(self._load, solvers), strict=True))
 
-    def load(self, solvers: list[Solver]) -> dict[str, set[Setup]]:
-        return {loaded.setup.solver: {loaded.setup} for loaded in self.load_files(solvers)}
+    def _load(self, solver: Solver) -> list[Loaded] | LoadFailure:
+        try:
+            return [self.pool.load(solver)]
+        except LoadFailure as failure:
+            return failure
 
     def capacity(self) -> int:
         return self.jobs

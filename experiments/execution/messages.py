@@ -1,27 +1,32 @@
 """What passes between the runner and its workers."""
 
-import json
 from concurrent.futures import Future
-from typing import NamedTuple, Protocol
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
 
+from experiments.execution.conditions import Setup
 from experiments.storage.provenance import Machine
 from experiments.study.contestant import Solver
-from solvers import Problem, Status
+from solvers import AnyProblem, Status
+from solvers.contract.declaration import Description
 
 
 class Limits(NamedTuple):
     memory_mb: int | None  # None: the machine's default
     warmup_seconds: float
     load_seconds: float
+    study_files: frozenset[Path] = frozenset()  # its TOML file, instance files and results folder
 
 
 class Job(NamedTuple):
-    problem: Problem
+    problem: AnyProblem
     time_limit: float
     seed: int
 
 
 class Measured(NamedTuple):
+    """A field with the name of one of `Result`'s is copied from it."""
+
     status: Status
     seconds: float | None = None
     cpu_seconds: float | None = None
@@ -29,31 +34,25 @@ class Measured(NamedTuple):
     peak_mb: float | None = None
     message: str = ""
     certified: bool = False
-    tour: str = ""  # as JSON, for small boards
-
-
-class Setup(NamedTuple):
-    """All but the limits that must be the same for a stored run to be reused."""
-
-    solver: str
-    conditions: str  # JSON: the tables "code", "options" and "libraries", and "cpu"
-
-    def changes_since(self, earlier: "Setup") -> list[str]:
-        old, new = json.loads(earlier.conditions), json.loads(self.conditions)
-        changes = [f"the CPU ({old['cpu']} to {new['cpu']})"] * (old["cpu"] != new["cpu"])
-        for table in "code", "options", "libraries":
-            names = sorted(old[table].keys() | new[table].keys())
-            if changed := [n for n in names if old[table].get(n) != new[table].get(n)]:
-                changes.append(
-                    f"its {table} ({', '.join(changed[:5])}{', ...' * (len(changed) > 5)})"
-                )
-        return changes
+    # Checked evidence, of small instances: [row, col] pairs, or positions in a graph's `nodes`.
+    tour: list[Any] | None = None
+    certificate: list[Any] | None = None
+    search_seconds: float | None = None
+    settled_by_check: bool = False
+    conflicts: int | None = None
+    cut_rounds: int | None = None
+    deterministic_time: float | None = None
 
 
 class Loaded(NamedTuple):
     setup: Setup
+    description: Description
     files: list[str]  # the user's own, which a cluster's workers need
     import_paths: list[str]  # the folders that they are imported from
+
+
+class LoadFailure(ValueError):
+    """A solver cannot be loaded. The message says which, and why."""
 
 
 class Level(NamedTuple):
@@ -76,8 +75,8 @@ class Runner(Protocol):
 
     memory_limit: int
 
-    def load(self, solvers: list[Solver]) -> dict[str, set[Setup]]:
-        """Each solver's setups, one for each kind of machine. Raises ValueError if one fails."""
+    def load(self, solvers: list[Solver]) -> dict[str, list[Loaded] | LoadFailure]:
+        """Each solver as it loads on each kind of machine."""
 
     def capacity(self) -> int:
         """How many runs can be under way at once."""

@@ -12,7 +12,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from experiments.execution.messages import Job, Level, Limits, Loaded, Measured
+from experiments.execution.messages import Job, Level, Limits, Loaded, LoadFailure, Measured
 from experiments.execution.processes import descendants, family_usage
 from experiments.storage.provenance import MB
 from experiments.study.contestant import Solver
@@ -85,8 +85,8 @@ class Supervisor:
             raise self._unloadable(reply)
         return reply
 
-    def _unloadable(self, reason: str) -> ValueError:
-        return ValueError(f"cannot load the solver {self.solver.name!r}: {reason}")
+    def _unloadable(self, reason: str) -> LoadFailure:
+        return LoadFailure(f"cannot load the solver {self.solver.name!r}: {reason}")
 
     def run(self, job: Job) -> Measured:
         """Raises only Lost. Afterwards, `level.fit` says whether the worker can run another."""
@@ -97,7 +97,7 @@ class Supervisor:
         self._send(job)
         started = time.perf_counter()
         try:
-            unpacking = len(problem.holes) * 1e-6
+            unpacking = problem.size * 1e-7
             self._receive(job.time_limit + GRACE + unpacking, ceiling)
         except Stopped as stop:
             seconds, cpu_seconds = self.stopped_at - started, self.cpu_seconds - before.cpu_seconds
@@ -106,8 +106,8 @@ class Supervisor:
         answered, sampled_peak = time.perf_counter(), self.peak
 
         try:  # Validation is off the solver's account, but an endless answer must not hang it.
-            room = LOADING_MB * MB + 200 * problem.area
-            measured, self.level = self._receive(10 + problem.area * 5e-6, ceiling + room)
+            room = LOADING_MB * MB + 200 * problem.size
+            measured, self.level = self._receive(10 + problem.size * 5e-6, ceiling + room)
         except Stopped as stop:
             message = f"reading the answer failed: {stop}"
             return Measured(Status.WRONG, answered - started, message=message)
@@ -115,7 +115,7 @@ class Supervisor:
             peak_mb = max(measured.peak_mb or 0, (sampled_peak - before.memory) / MB)
             measured = measured._replace(peak_mb=peak_mb)
         if (measured.peak_mb or 0) * MB > self.memory_limit:
-            return measured._replace(status=Status.MEMOUT, message=self._over_memory(), tour="")
+            return measured._replace(status=Status.MEMOUT, message=self._over_memory(), tour=None)
         return measured
 
     def _send(self, message: object) -> None:

@@ -12,22 +12,25 @@ import sys
 import threading
 import time
 from multiprocessing.connection import Connection
+from typing import Any
 
 from experiments.execution import processes
-from experiments.execution.external import Command, read_answer
+from experiments.execution.external import Entrant, load_solver
 from experiments.execution.fingerprint import fingerprint
 from experiments.execution.messages import Job, Level, Measured
 from experiments.storage.provenance import MB, anonymous
 from experiments.study.contestant import Solver
-from solvers import InvalidCertificate, InvalidTour, Problem, Result, Status
+from solvers import AnyProblem, InvalidCertificate, InvalidTour, Problem, Result, Status
 from solvers.contract.budget import OptionError
-from solvers.contract.declaration import Backend, describe_backend
+from solvers.contract.declaration import describe_backend
 from solvers.contract.judging import Attempt, attempt, judge
-from solvers.contract.loading import describe, load_backend
+from solvers.contract.loading import describe
 from solvers.kernels.cache import cache_folder
+from solvers.model.result import COUNTERS
 
 WARM_UP = [Problem(5, 5, start=(0, 0)), Problem(3, 4, start=(0, 0)), Problem(5, 5, start=(2, 2))]
 WARM_UP_SECONDS = 0.3  # each, for a solver that watches its budget
+MEASURES = "seconds", "search_seconds", "settled_by_check", *COUNTERS
 MAX_STORED_TOUR = 50 * 50
 MAX_GROWTH = 200 * MB  # kept after runs; beyond it, the worker is replaced
 
@@ -38,7 +41,10 @@ def serve(channel: int) -> None:
     try:
         before = set(sys.modules)
         worker = _Worker(solver, _load(solver), runner)
-        runner.send(fingerprint(solver, set(sys.modules) - before))
+        description = describe_backend(worker.entrant.find_tour, solver.options)
+        runner.send(
+            fingerprint(solver, set(sys.modules) - before)._replace(description=description)
+        )
         if warm_up:
             worker.warm_up()
     except ValueError as error:
@@ -52,21 +58,21 @@ def serve(channel: int) -> None:
         runner.send((measured, worker.settle()))
 
 
-def _load(solver: Solver) -> Backend:
+def _load(solver: Solver) -> Entrant:
     os.chdir(solver.folder)
     sys.path[:0] = map(str, (solver.folder, *solver.import_paths)) if not solver.backend else ()
     if not solver.backend and not solver.command:
         # Numba's cache misses a change in another file, and would have us time the old code.
-        version = hashlib.sha256(fingerprint(solver, set()).setup.conditions.encode()).hexdigest()
+        version = hashlib.sha256(
+            fingerprint(solver, set()).setup.conditions.to_json().encode()
+        ).hexdigest()
         os.environ["NUMBA_CACHE_DIR"] = str(cache_folder() / "users" / version[:16])
-    find_tour = Command(solver.command) if solver.command else load_backend(solver.target)
-    describe_backend(find_tour, solver.options)
-    return find_tour
+    return load_solver(solver)
 
 
 class _Worker:
-    def __init__(self, solver: Solver, find_tour: Backend, runner: Connection) -> None:
-        self.solver, self.find_tour, self.runner = solver, find_tour, runner
+    def __init__(self, solver: Solver, entrant: Entrant, runner: Connection) -> None:
+        self.solver, self.entrant, self.runner = solver, entrant, runner
         self.pid = os.getpid()
         self.memory = self.first_memory = 0
 
@@ -82,7 +88,7 @@ class _Worker:
 
     def _attempt(self, job: Job) -> Attempt:
         try:
-            return attempt(self.find_tour, *job, self.solver.options)
+            return attempt(self.entrant.find_tour, *job, self.solver.options)
         finally:
             if os.getpid() != self.pid:  # a copy that the solver forked
                 os._exit(0)
@@ -103,28 +109,25 @@ class _Worker:
 
         judged = self._judge(job.problem, claimed)
         return judged._replace(
-            seconds=claimed.claim.seconds,
+            **measures(claimed.claim),
             cpu_seconds=cpu_seconds,
-            nodes=claimed.claim.nodes if 0 < (claimed.claim.nodes or 0) < 2**63 else None,
             peak_mb=None if self.solver.command else peak_mb,
             message=anonymous(judged.message)[:500] if judged.message else "",
         )
 
-    def _judge(self, problem: Problem, claimed: Attempt) -> Measured:
+    def _judge(self, problem: AnyProblem, claimed: Attempt) -> Measured:
         try:
-            if self.solver.command and claimed.claim.status is Status.SOLVED:
-                claimed = claimed._replace(evidence=read_answer(claimed.evidence, problem))
-            result = judge(problem, claimed)
+            result = judge(problem, self.entrant.read(problem, claimed))
         except (InvalidTour, InvalidCertificate) as fault:
             return Measured(Status.WRONG, message=str(fault))
         except BaseException as error:
-            return Measured(Status.WRONG, message=f"reading the answer raised {describe(error)}")
-        keep = result.tour and problem.area <= MAX_STORED_TOUR
+            return Measured(Status.ERROR, message=f"reading the answer raised {describe(error)}")
         return Measured(
             result.status,
             message=result.message,
             certified=result.certificate is not None,
-            tour=str(result.tour.squares.tolist()).replace(" ", "") if result.tour and keep else "",
+            tour=_as_data(problem, result.tour),
+            certificate=_as_data(problem, result.certificate),
         )
 
     def settle(self, first: bool = False) -> Level:
@@ -151,3 +154,16 @@ def _has_busy_thread() -> bool:
     before = time.process_time()
     time.sleep(0.005)
     return time.process_time() - before > 0.001
+
+
+def measures(claim: Result) -> dict[str, Any]:
+    found = {name: getattr(claim, name) for name in MEASURES}
+    return {name: value for name, value in found.items() if value is not None and value < 2**63}
+
+
+def _as_data(problem: AnyProblem, evidence: Any) -> list[Any] | None:
+    if evidence is None or problem.size > MAX_STORED_TOUR:
+        return None
+    if isinstance(problem, Problem):
+        return evidence.squares.tolist()
+    return [problem.index[node] for node in getattr(evidence, "nodes", evidence)]

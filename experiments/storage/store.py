@@ -9,7 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from experiments.execution.messages import Outcome, Setup
+from experiments.execution.conditions import Conditions, Setup
+from experiments.execution.messages import Outcome
 from experiments.storage.provenance import Machine
 from experiments.study.instances import Instance
 from solvers.checking.theorems import verdict
@@ -130,7 +131,7 @@ class Store:
         """Give a solver the runs that it made under a name which the study no longer uses."""
         for solver, conditions in setups:
             rows = self.db.execute(
-                "SELECT solver, id FROM setups WHERE conditions = ?", [conditions]
+                "SELECT solver, id FROM setups WHERE conditions = ?", [conditions.to_json()]
             )
             stored = dict(rows)
             if solver not in stored and (former := stored.keys() - names_in_use):
@@ -145,7 +146,7 @@ class Store:
             " WHERE solver = ? GROUP BY setup ORDER BY max(runs.id)",
             [solver],
         )
-        return {id_: Setup(solver, conditions) for id_, conditions in rows}
+        return {id_: Setup(solver, Conditions.from_json(conditions)) for id_, conditions in rows}
 
     def measured_runs(self, setup: int) -> Iterator[tuple[RunKey, int, str]]:
         """(key, id, status) of each."""
@@ -188,7 +189,7 @@ class Store:
             if measured.tour:
                 self.db.execute(
                     "INSERT OR IGNORE INTO tours VALUES (?, ?, ?)",
-                    (key[0], outcome.setup.solver, measured.tour),
+                    (key[0], outcome.setup.solver, json.dumps(measured.tour)),
                 )
 
     def _id(self, table: str, row: Machine | Setup) -> int:
@@ -196,7 +197,7 @@ class Store:
             (self.ids[row],) = self.db.execute(
                 f"INSERT INTO {table} VALUES (NULL{', ?' * len(row)})"
                 " ON CONFLICT DO UPDATE SET id = id RETURNING id",
-                row,
+                (row.solver, row.conditions.to_json()) if isinstance(row, Setup) else row,
             ).fetchall()[0]
         return self.ids[row]
 

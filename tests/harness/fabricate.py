@@ -1,6 +1,7 @@
 """Stores with times of the test's choosing, for checking what reports make of them."""
 
 from experiments.analysis.overview import Analysis
+from experiments.execution.conditions import Conditions
 from experiments.execution.messages import Measured, Outcome, Setup
 from experiments.storage import store as stores
 from experiments.storage.provenance import Machine
@@ -35,7 +36,7 @@ def fabricate(folder, times, problems=SIX_BY_SIX, cpus=("Test CPU",)):
         ids = store.add_instances(instances)
         store.begin_session(session | {"planned": 0, "version": "", "commit": ""}, [])
         for solver, row in times.items():
-            setup = Setup(solver, '{"libraries": {}}')
+            setup = Setup(solver, Conditions())
             for index, runs in enumerate(row):
                 machine = Machine("m", cpus[index % len(cpus)], "Test OS", 2, 1)
                 for repeat, run in enumerate(runs if isinstance(runs, list) else [runs]):

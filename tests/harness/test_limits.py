@@ -27,7 +27,7 @@ MISBEHAVIOURS = {
     "returns a bad tour": ("return list(problem.squares())", "wrong", "illegal move"),
     "returns rubbish": ("return lambda: 0", "wrong", "not a sequence"),
     "returns an endless tour": ("return iter(lambda: (0, 0), 1)", "wrong", "step 2"),
-    "returns a trap": ("return type('T', (), {'__iter__': lambda _: 1 / 0})()", "wrong", "Zero"),
+    "returns a trap": ("return type('T', (), {'__iter__': lambda _: 1 / 0})()", "error", "Zero"),
     "forges a proof": ("raise NoTour([(0, 0)])", "wrong", "proves nothing"),
     "denies a theorem": ("raise NoTour", "wrong", "by a theorem"),
     "leaves a daemon": (
