@@ -7,19 +7,23 @@ while the list is still empty, so the program itself behaves as `backtracking`.
 import numpy as np
 
 from solvers.contract.budget import Budget
-from solvers.contract.declaration import Description, declare
+from solvers.contract.declaration import PUZZLES, Description, declare
 from solvers.contract.solving import solver_for
-from solvers.kernels.depthfirst import search
+from solvers.kernels.depthfirst import Ordering, Search
 from solvers.model.problem import Problem, Squares
+
+ORDERING = Ordering(rank=lambda _, board: np.bitwise_count(board.exits))
 
 
 @declare(
+    handles=PUZZLES,
     description=Description(
         "Compiled. Moves sorted by degree on the empty board, no pruning.", seeded=False
-    )
+    ),
+    times_search=True,
 )
 def find_tour(problem: Problem, budget: Budget) -> Squares:
-    return search(problem, budget, rank=lambda graph: np.bitwise_count(graph.exits))
+    return Search(problem, budget, ORDERING).run()
 
 
 solve = solver_for(find_tour)

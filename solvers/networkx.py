@@ -4,50 +4,49 @@ networkx has no such solver: its tournament and travelling-salesman functions re
 moves or repeats on a knight's graph, and `all_simple_paths` stalls from 6x6.
 """
 
-from itertools import count
+from itertools import count, pairwise
 from random import Random
-from typing import Any
 
 import networkx as nx
 
 from solvers.contract.budget import Budget, require_at_most
-from solvers.contract.declaration import Description, declare
+from solvers.contract.declaration import GRAPHS, PUZZLES, Description, declare
 from solvers.contract.solving import solver_for
-from solvers.model.problem import Problem
+from solvers.model import AnyProblem, Problem
+from solvers.model.graph import Node
 from solvers.model.result import NoTour
+from solvers.search.rules import Rules, require_room_to_close, started_at_a_clue
 
 MAX_SQUARES = 200 * 200
 
-Node = Any  # anything hashable
-
 
 @declare(
-    description=Description("Python. A colour count, least degree first, connectivity pruning.")
+    handles=PUZZLES | GRAPHS,
+    description=Description("Python. A colour count, least degree first, connectivity pruning."),
+    times_search=True,
 )
-def find_tour(problem: Problem, budget: Budget) -> list[Node]:
+def find_tour(problem: AnyProblem, budget: Budget) -> list[Node]:
     require_at_most(MAX_SQUARES, problem.size)
-    graph: nx.Graph = nx.Graph()
-    for square in problem.squares():
-        budget.check()
-        graph.add_node(square)
-        graph.add_edges_from(
-            (square, other) for other in problem.neighbours(square) if other < square
-        )
-    if not problem.closed:
-        path = _search(graph, problem.start, problem.end, budget)
-    elif problem.size < 3:
-        path = None
-    else:
+    require_room_to_close(problem)
+    problem, shift = started_at_a_clue(problem)
+    graph, rules = _graph_of(problem, budget), Rules.of(problem)
+    if problem.closed:
         # A closed tour is a path from its start to a twin of that start.
-        start = problem.start or next(problem.squares())
-        graph.add_node("twin")
-        graph.add_edges_from(("twin", other) for other in problem.neighbours(start))
-        path = _search(graph, start, "twin", budget)
-    if path is None:
-        raise NoTour(
-            reason="the graph has no Hamiltonian " + ("cycle" if problem.closed else "path")
-        )
-    return path[: problem.size]
+        start, twin = rules.node_at.get(1, next(iter(graph))), object()
+        nx.add_star(graph, [twin, *problem.neighbours(start)])
+        moves = [(tail, twin if head == start else head) for tail, head in problem.given_moves]
+        rules = Rules(rules.node_at | {1: start, len(graph): twin}, moves)
+    tour = _search(graph, rules, budget)[: problem.size]
+    return tour[-shift:] + tour[:-shift]
+
+
+def _graph_of(problem: AnyProblem, budget: Budget) -> nx.Graph:
+    graph: nx.Graph = nx.Graph()
+    for node in problem.squares() if isinstance(problem, Problem) else problem.nodes:
+        budget.check()
+        graph.add_node(node)
+        graph.add_edges_from((node, other) for other in problem.neighbours(node) if other in graph)
+    return graph
 
 
 def hamiltonian_path(
@@ -66,12 +65,18 @@ def hamiltonian_path(
     if not G:
         return []
     if G.is_directed():
-        path = _search(_undirected_form(G, source, target), "first", "last", Budget())
+        path = hamiltonian_path(_undirected_form(G, source, target), "first", "last")
         return path and [node for node, _ in path[3:-2:3]]
     graph: nx.Graph = nx.Graph()
     graph.add_nodes_from(G)
     graph.add_edges_from((one, other) for one, other in G.edges() if one != other)
-    return _search(graph, source, target, Budget())
+    if source is not None and source == target and len(graph) > 1:
+        return None
+    ends = {step: node for step, node in ((1, source), (len(graph), target)) if node is not None}
+    try:
+        return _search(graph, Rules(ends, ()), Budget())
+    except NoTour:
+        return None
 
 
 def _undirected_form(G: nx.Graph, source: Node | None, target: Node | None) -> nx.Graph:
@@ -85,39 +90,42 @@ def _undirected_form(G: nx.Graph, source: Node | None, target: Node | None) -> n
     return graph
 
 
-def _search(
-    graph: nx.Graph, source: Node | None, target: Node | None, budget: Budget
-) -> list[Node] | None:
+def _search(graph: nx.Graph, rules: Rules, budget: Budget) -> list[Node]:
     """Restart with new tie-breaks and a growing allowance, until a search runs to its end."""
-    if source is None and target is not None:
-        path = _search(graph, target, None, budget)
-        return path and path[::-1]
+    if 1 not in rules.node_at and len(graph) in rules.node_at:
+        return _search(graph, rules.backwards(len(graph)), budget)[::-1]
     if len(graph) == 1:
         return list(graph)
-    if (source is not None and source == target) or not nx.is_connected(graph):
-        return None
-    walk = _Walk(graph, target, budget)
-    candidates = sorted(graph, key=walk.degree) if source is None else [source]
-    starts = [node for node in candidates if walk.colours_allow(node)]
-    for restart in count():
-        if not starts:
-            break
-        # The ruler sequence 1, 2, 1, 4, ... squared: mostly short tries, and ever longer ones.
-        allowance = 2 * len(graph) * (~restart & restart + 1) ** 2
-        start = starts.pop(0)
-        if walk.explore(start, allowance, shuffle=restart > 0):
-            return walk.path
-        if walk.cut_short:
-            starts.append(start)
-    return None
+    if not nx.is_connected(graph):
+        raise NoTour(reason="the graph is not connected", by_check=True)
+    walk = _Walk(graph, rules, budget)
+    starts = [node for node in graph if rules.allows_start(node, closed=False)]
+    starts = sorted(filter(walk.colours_allow, starts), key=walk.degree)
+    if not starts:
+        reason = "a tour alternates colours, and no possible start has the colour that it needs"
+        raise NoTour(reason=reason, by_check=True)
+    with budget.searching():
+        for restart in count():
+            if not starts:
+                break
+            # The ruler sequence 1, 2, 1, 4, ... squared: mostly short tries, and ever longer ones.
+            allowance = 2 * len(graph) * (~restart & restart + 1) ** 2
+            start = starts.pop(0)
+            if walk.explore(start, allowance, shuffle=restart > 0):
+                return walk.path
+            if walk.cut_short:
+                starts.append(start)
+    raise NoTour(reason="the search ruled out every path")
 
 
 class _Walk:
     """A path, and `graph`: what is left when its nodes are taken out."""
 
-    def __init__(self, graph: nx.Graph, target: Node | None, budget: Budget) -> None:
-        self.graph, self.target, self.budget = graph, target, budget
+    def __init__(self, graph: nx.Graph, rules: Rules, budget: Budget) -> None:
+        self.graph, self.rules, self.budget = graph, rules, budget
         self.size = len(graph)
+        self.target = target = rules.node_at.get(self.size)
+        self.within_reach = self._within_reach_of_clues()
         self.path: list[Node] = []
         self.removed: list[list[Node]] = []  # the neighbours that each node of the path had
         self.dead_ends = {node for node in graph if self.degree(node) < 2}
@@ -139,6 +147,17 @@ class _Walk:
             self.colour = {}
         self.ones = sum(self.colour.values())
 
+    def _within_reach_of_clues(self) -> dict[int, tuple[int, dict[Node, int]]]:
+        """For a step before a clue: the moves left until that clue, and distances from it."""
+        within_reach: dict[int, tuple[int, dict[Node, int]]] = {}
+        steps = [step for step in sorted(self.rules.node_at) if step < self.size]
+        for previous, due in pairwise([0, *steps]):
+            self.budget.check()
+            clue = self.rules.node_at[due]
+            distances = nx.single_source_shortest_path_length(self.graph, clue, due - previous)
+            within_reach |= {step: (due - step, distances) for step in range(previous + 1, due)}
+        return within_reach
+
     def degree(self, node: Node) -> int:
         return len(self.graph[node])
 
@@ -147,8 +166,9 @@ class _Walk:
         if not self.colour:
             return True
         alike = self.ones if self.colour[start] else self.size - self.ones
-        return alike == (self.size + 1) // 2 and (
-            self.target is None or self._could_end(start, self.target)
+        return alike == (self.size + 1) // 2 and all(
+            (self.colour[start] == self.colour[node]) == step % 2
+            for step, node in self.rules.node_at.items()
         )
 
     def _could_end(self, start: Node, end: Node) -> bool:
@@ -193,9 +213,10 @@ class _Walk:
     def _moves(self, shuffle: bool) -> list[Node]:
         """The moves that can still lead to a full path, the best one last."""
         neighbours = self.removed[-1]
+        moves = list(filter(self._keeps_the_rules, neighbours))
         if len(self.graph) == 1:
-            return neighbours[:]
-        moves = [node for node in neighbours if self._leaves_one_end(node)]
+            return moves
+        moves = list(filter(self._leaves_one_end, moves))
         # The graph was connected, so it still is if the last node's neighbours are.
         if not moves or not all(nx.has_path(self.graph, neighbours[0], n) for n in neighbours[1:]):
             return []
@@ -205,11 +226,19 @@ class _Walk:
             moves.sort(key=self.tie_break.__getitem__, reverse=True)
         return sorted(moves, key=self.degree, reverse=True)
 
+    def _keeps_the_rules(self, move: Node) -> bool:
+        step = len(self.path) + 1
+        if step in self.within_reach:
+            moves_left, distances = self.within_reach[step]
+            if distances.get(move, self.size) > moves_left:
+                return False
+        return self.rules.allows_step(step, move) and self.rules.allows_move(self.path[-1], move)
+
     def _leaves_one_end(self, move: Node) -> bool:
         """A node with one neighbour left must come next or last."""
         last = self.dead_ends - {move}
         if self.target is not None:
-            return move != self.target and last <= {self.target}
+            return last <= {self.target}
         return len(last) < 2 and all(self._could_end(self.path[0], node) for node in last)
 
 

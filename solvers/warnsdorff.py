@@ -8,19 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solvers.contract.budget import Budget
-from solvers.contract.declaration import Description, declare
+from solvers.contract.declaration import PUZZLES, Description, declare
 from solvers.contract.solving import solver_for
-from solvers.kernels.depthfirst import search
+from solvers.kernels.depthfirst import Ordering, Search
 from solvers.model.problem import Problem, Squares
-
-
-@declare(
-    description=Description(
-        "Compiled. Moves sorted by unvisited neighbours, no pruning.", seeded=False
-    )
-)
-def find_tour(problem: Problem, budget: Budget) -> Squares:
-    return search(problem, budget, rank=lambda _: _nearness(problem), fewest_onward_first=True)
 
 
 def _nearness(problem: Problem) -> NDArray[np.float32]:
@@ -30,6 +21,20 @@ def _nearness(problem: Problem) -> NDArray[np.float32]:
     down = np.arange(problem.rows, dtype=np.float32) - row
     right = np.arange(problem.cols, dtype=np.float32) - col
     return np.subtract.outer(-down * down, right * right).ravel()
+
+
+ORDERING = Ordering(rank=lambda problem, _: _nearness(problem), fewest_onward_first=True)
+
+
+@declare(
+    handles=PUZZLES,
+    description=Description(
+        "Compiled. Moves sorted by unvisited neighbours, no pruning.", seeded=False
+    ),
+    times_search=True,
+)
+def find_tour(problem: Problem, budget: Budget) -> Squares:
+    return Search(problem, budget, ORDERING).run()
 
 
 solve = solver_for(find_tour)

@@ -4,8 +4,8 @@ It visits the same nodes in the same order as the recursion in `recursive`, but 
 still to try on an explicit stack. The three backends differ only in how they order moves.
 """
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
@@ -17,64 +17,124 @@ from solvers.kernels.board import BoardArrays
 from solvers.kernels.jit import helper, kernel
 from solvers.model.problem import Problem, Squares
 from solvers.model.result import NoTour
+from solvers.search.rules import Rules, one_start_decides, require_room_to_close
 
 MAX_AREA = 4096 * 4096
 SLICE = 1 << 17  # nodes between returns to Python, which sees the clock and Ctrl-C
 WORD = 64  # up to this many cells, the unvisited ones are the bits of one register
 
-FREE, GOAL = 1, 2  # a cell's state; a visited cell or a hole is 0
+FREE, RESERVED = 1, 2  # the end and the clues are reserved; a visited cell or a hole is 0
 FOUND, EXHAUSTED, PAUSED = range(3)
+NO_CLUES, NO_LOG = np.empty(0, np.int32), np.empty((0, 2), np.int32)
 
 
-def search(
-    problem: Problem,
-    budget: Budget,
-    rank: Callable[[BoardArrays], NDArray[Any]] | None = None,
-    fewest_onward_first: bool = False,
-) -> Squares:
-    """Try moves in the article's order, sorted stably by the `rank` of the cell they land on.
+class Ordering(NamedTuple):
+    """Moves are tried in the article's order, sorted stably by the `rank` of the cell they reach.
 
     With `fewest_onward_first`, that order only breaks ties between unvisited-neighbour counts.
     """
-    require_at_most(MAX_AREA, problem.area)
-    graph = BoardArrays(problem)
-    ranks = (rank(graph) if rank else graph.exits[:0]).astype(np.float32, copy=False)
-    moves = np.empty((problem.area, 8), np.uint32)
-    for first in range(0, problem.area, SLICE):
-        budget.check()
-        _order_moves(graph.exits, graph.offsets, ranks, moves, first)
 
-    # The goal is the cell that the last move must lead to: the end, or a closed tour's start.
-    state, length, goal = graph.present, problem.size, -1
-    if problem.end is not None and length > 1:
-        goal, length = graph.cell(problem.end), length - 1
-        state[goal] = GOAL
-    if problem.start is not None:
-        starts: Any = [graph.cell(problem.start)]
-    else:
-        starts = np.flatnonzero(state == FREE)[: 1 if problem.closed else None]
-    if problem.closed:
-        goal = int(starts[0])
-        if length < 3:
-            raise NoTour(reason="a closed tour needs three squares or more")
+    rank: Callable[[Problem, BoardArrays], NDArray[Any]] | None = None
+    fewest_onward_first: bool = False
 
-    path = np.empty(problem.size, np.uint32)
-    stack = np.empty((5 * problem.area + 8, 2), np.uint64)  # each start and each edge, once
-    stack[: len(starts), 0] = starts[::-1]
-    progress = np.array([len(starts), 0, 0], np.int64)
-    outcome = PAUSED
-    while outcome == PAUSED:
-        budget.check()
-        outcome, nodes = _descend(
-            moves, state, path, stack, progress, length, goal, fewest_onward_first
-        )
-        budget.nodes += nodes
-    if outcome == EXHAUSTED:
-        raise NoTour(reason="the search tried every path")
-    if length < problem.size:
-        path[length] = goal
-        budget.nodes += 1
-    return graph.squares(path)
+
+class Search:
+    """One search of one problem. Either `run` it, or follow its `nodes`."""
+
+    def __init__(self, problem: Problem, budget: Budget, ordering: Ordering) -> None:
+        require_at_most(MAX_AREA, problem.area)
+        self.problem, self.budget, self.ordering = problem, budget, ordering
+        self.board = board = BoardArrays(problem)
+        self.rules = Rules.of(problem)
+        ranks = ordering.rank(problem, board) if ordering.rank else board.exits[:0]
+        ranks = ranks.astype(np.float32, copy=False)
+        self._close_exits_against_given_moves()
+        self.moves = np.empty((problem.area, 8), np.uint32)
+        for first in range(0, problem.area, SLICE):
+            budget.check()
+            _order_moves(board.exits, board.offsets, ranks, self.moves, first)
+
+        self.state = board.present
+        for square in self.rules.step_of:
+            self.state[board.cell(square)] = RESERVED
+        self.due = NO_CLUES  # the cell that must be entered at each depth, or -1
+        if problem.clues:
+            self.due = np.full(problem.size + 1, -1, np.int32)
+            for step, square in problem.clues.items():
+                if square != problem.end:  # the kernel stops a move short of the end
+                    self.due[step - 1] = board.cell(square)
+        self.path = np.empty(problem.size, np.uint32)
+        self.found = False
+
+    def run(self) -> Squares:
+        """The first tour. Raises NoTour if there is none."""
+        require_room_to_close(self.problem)
+        with self.budget.searching():
+            for nodes in self._slices(NO_LOG):
+                self.budget.nodes += nodes
+        if not self.found:
+            raise NoTour(reason="the search tried every path")
+        return self.board.squares(self.path)
+
+    def nodes(self) -> Iterator[NDArray[np.int32]]:
+        """Every node of the search, a slice at a time, as rows of (cell, step)."""
+        if self.problem.closed and self.problem.size < 3:
+            return
+        log = np.empty((SLICE, 2), np.int32)
+        for nodes in self._slices(log):
+            yield log[:nodes].copy()
+
+    def _close_exits_against_given_moves(self) -> None:
+        problem, board = self.problem, self.board
+        for tail, head in problem.given_moves:
+            self.budget.check()
+            for square in tail, *problem.neighbours(head):
+                for move, (down, right) in enumerate(problem.moves):
+                    if not self.rules.allows_move(square, (square[0] + down, square[1] + right)):
+                        board.exits[board.cell(square)] &= 0xFF ^ 1 << move
+
+    def _starts(self) -> NDArray[Any]:
+        """The cells that `rules.allows_start`, found without a Python loop over the board."""
+        closed = self.problem.closed
+        if start := self.rules.node_at.get(1):
+            allowed = self.rules.allows_start(start, closed)
+            return np.array([self.board.cell(start)] if allowed else [], np.int64)
+        free = self.state == FREE
+        if self.rules.before and not closed:
+            free[[self.board.cell(head) for head in self.rules.before]] = False
+        return np.flatnonzero(free)[: 1 if one_start_decides(self.problem) else None]
+
+    def _slices(self, log: NDArray[np.int32]) -> Iterator[int]:
+        """Search, and yield the number of nodes in each slice."""
+        problem, starts = self.problem, self._starts()
+        # The goal is the cell that the last move must lead to: the end, or a closed tour's start.
+        length, goal = problem.size, -1
+        if problem.end is not None and length > 1:
+            length, goal = length - 1, self.board.cell(problem.end)
+        stack = np.empty((5 * problem.area + 8, 2), np.uint64)  # each start and each edge, once
+        arrays = self.moves, self.state, self.due, self.path, stack, log
+        for together in starts[:, None] if problem.closed else [starts]:
+            goal = int(together[0]) if problem.closed else goal
+            stack[: len(together), 0] = together[::-1]
+            self.state[together] = FREE
+            progress = np.array([len(together), 0, 0], np.int64)
+            outcome = PAUSED
+            while outcome == PAUSED:
+                self.budget.check()
+                outcome, nodes = _descend(
+                    *arrays, progress, length, goal, self.ordering.fewest_onward_first
+                )
+                yield nodes
+            if outcome == FOUND:
+                self.found = True
+                if length < problem.size:
+                    self.path[length] = goal
+                    log[:1] = goal, problem.size
+                    yield 1
+                return
+            last_path = self.path[: progress[1]]
+            self.state[last_path] = FREE
+            self.state[self.due[self.due >= 0]] = RESERVED
 
 
 @kernel("void(u1[::1], i8[::1], f4[::1], u4[:, ::1], i8)")
@@ -134,16 +194,20 @@ def _leads_to(moves: Any, cell: Any, goal: int) -> bool:
 def _visit_nodes(
     moves: Any,
     state: Any,
+    due: Any,
     path: Any,
     stack: Any,
+    log: Any,
     progress: Any,
     length: int,
     goal: int,
     fewest_onward_first: bool,
     in_word: bool,
+    has_extras: bool,
 ) -> tuple[int, int]:
     """A stack entry is (cell + (depth << 32), the free cells as bits if they fit a word)."""
     one = u64(1)
+    has_clues, is_logged = has_extras and len(due) > 0, has_extras and len(log) > 0
     top, depth, nodes = u64(progress[0]), u64(progress[1]), 0
     neighbours, slots = np.empty(WORD, np.uint64), np.empty((WORD, WORD), np.uint8)
     free = u64(0)
@@ -160,12 +224,14 @@ def _visit_nodes(
             free, depth = stack[top, 1], resume_at
         while depth > resume_at:
             depth -= one
-            state[path[depth]] = FREE
+            state[path[depth]] = RESERVED if has_clues and due[depth] >= 0 else FREE
 
         while True:
             nodes += 1
             path[depth] = cell
             depth += one
+            if is_logged:
+                log[nodes - 1, 0], log[nodes - 1, 1] = cell, depth
             tag = depth << u64(32)
             if in_word:
                 # Nearly every node has at most two moves, which need no loop to put in order.
@@ -191,6 +257,10 @@ def _visit_nodes(
             options = u64(0)
             for slot in range(8):
                 options |= u64(state[moves[cell, slot]] & FREE) << u64(slot)
+            if has_clues and due[depth] >= 0:
+                options = u64(0)
+                for slot in range(8):
+                    options |= u64(moves[cell, slot] == due[depth]) << u64(slot)
             if not options:
                 break
             # The first move is followed at once, unless moves must be sorted or the slice is over.
@@ -214,21 +284,36 @@ def _visit_nodes(
     return (PAUSED if top else EXHAUSTED), nodes
 
 
-@kernel("UniTuple(i8, 2)(u4[:, ::1], u1[::1], u4[::1], u8[:, ::1], i8[::1], u8, i8, b1)")
+@kernel(
+    "UniTuple(i8, 2)(u4[:, ::1], u1[::1], i4[::1], u4[::1], u8[:, ::1], i4[:, ::1], i8[::1],"
+    " u8, i8, b1)"
+)
 def _descend(
     moves: Any,
     state: Any,
+    due: Any,
     path: Any,
     stack: Any,
+    log: Any,
     progress: Any,
     length: int,
     goal: int,
-    fewest_onward_first: bool,
+    by_onward: bool,
 ) -> tuple[int, int]:
     """Visit a slice of nodes. `progress` holds the stack's height, the depth, and "has begun"."""
     # Constant flags let the compiler drop the branches that a case does not use.
-    if fewest_onward_first:
-        return _visit_nodes(moves, state, path, stack, progress, length, goal, True, False)
+    if len(due) or len(log):
+        return _visit_nodes(
+            moves, state, due, path, stack, log, progress, length, goal, by_onward, False, True
+        )
+    if by_onward:
+        return _visit_nodes(
+            moves, state, due, path, stack, log, progress, length, goal, True, False, False
+        )
     if len(moves) <= WORD:
-        return _visit_nodes(moves, state, path, stack, progress, length, goal, False, True)
-    return _visit_nodes(moves, state, path, stack, progress, length, goal, False, False)
+        return _visit_nodes(
+            moves, state, due, path, stack, log, progress, length, goal, False, True, False
+        )
+    return _visit_nodes(
+        moves, state, due, path, stack, log, progress, length, goal, False, False, False
+    )
