@@ -24,7 +24,7 @@ def kernel(signature: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]
         source = Path(function.__code__.co_filename).read_bytes() + Path(__file__).read_bytes()
         settings = vars(numba.config)
         users_own = settings["CACHE_DIR"]
-        settings["CACHE_DIR"] = str(cache_folder() / hashlib.sha256(source).hexdigest()[:16])
+        settings["CACHE_DIR"] = str(cache_folder(hashlib.sha256(source).hexdigest()[:16]))
         try:
             return numba.njit(signature, cache=True, nogil=True, error_model="numpy")(function)
         finally:
