@@ -1,12 +1,20 @@
 """How every command ends: a message and an exit code, never a traceback for bad input."""
 
+import io
 import os
 import sys
 from collections.abc import Callable
 from typing import NoReturn
 
 
+def print_anything() -> None:
+    """Escape a character that the console lacks, such as µ, rather than fail on it."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # standard error does so already
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
 def run_command(main: Callable[[], int]) -> NoReturn:
+    print_anything()
     try:
         code = main()
         sys.stdout.flush()

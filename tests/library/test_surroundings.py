@@ -1,0 +1,36 @@
+"""Consoles and cache folders that are less than we would like."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+from support import ROOT
+
+
+def python(code, **environment):
+    arguments = [sys.executable, "-c", code]
+    return subprocess.run(arguments, env=os.environ | environment, capture_output=True, text=True)
+
+
+def test_a_character_that_the_console_lacks_is_escaped():
+    code = "from solvers.formats.commandline import *; run_command(lambda: print('5 \\xb5s'))"
+    done = python(code, PYTHONIOENCODING="ascii")
+    assert (done.returncode, done.stdout) == (0, "5 \\xb5s\n")
+
+
+def test_with_no_cache_folder_nothing_is_left_beside_the_code(tmp_path):
+    package, temporary, blocked = tmp_path / "package", tmp_path / "temporary", tmp_path / "file"
+    shutil.copytree(ROOT / "solvers", package / "solvers", ignore=lambda *_: ["__pycache__"])
+    (package / "tiny.py").write_text(
+        "from solvers.kernels.jit import kernel\n@kernel('i8(i8)')\ndef double(x): return 2 * x"
+    )
+    temporary.mkdir()
+    blocked.touch()
+    done = python(
+        f"import sys; sys.path.insert(0, {str(package)!r}); import tiny; print(tiny.double(4))",
+        XDG_CACHE_HOME=str(blocked),
+        TMPDIR=str(temporary),
+    )
+    assert done.stdout == "8\n", done.stderr
+    assert not [*package.rglob("*.nb?"), *temporary.iterdir()]
