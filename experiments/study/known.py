@@ -3,8 +3,18 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from solvers import AnyProblem
-from solvers.checking.theorems import verdict
+import numpy as np
+
+from solvers import (
+    AnyProblem,
+    GraphProblem,
+    GraphTour,
+    Problem,
+    Tour,
+    check_certificate,
+    validate,
+    verdict,
+)
 
 
 @dataclass(frozen=True)
@@ -20,3 +30,41 @@ def by_theorem(problem: AnyProblem) -> Known | None:
     if has_tour is None:
         return None
     return Known(has_tour, reason or "the existence theorems for plain boards")
+
+
+def planted(problem: AnyProblem, tour: list[Any]) -> Known:
+    validate(problem, tour)
+    if isinstance(problem, GraphProblem):
+        return Known(True, "a planted tour", GraphTour(problem, tour))
+    return Known(True, "a planted tour", Tour(problem, np.array(tour, np.int32)))
+
+
+def by_counting(board: Problem) -> Known | None:
+    """A no for a closed tour, if some squares need more moves than the board can give them.
+
+    Two units flow into each square of one colour, along moves, and out of each of the other.
+    If the flow falls short, the squares that could still send more are such a set.
+    """
+    # Imported here, since most studies need not load it.
+    from ortools.graph.python.max_flow import SimpleMaxFlow  # type: ignore[import-untyped]
+
+    squares = list(board.squares())
+    node = {square: index for index, square in enumerate(squares)}
+    source, sink = board.size, board.size + 1
+    colours = [board.colour(*square) for square in squares]
+    commoner = int(2 * sum(colours) > board.size)
+    pipes = []
+    for index, square in enumerate(squares):
+        if colours[index] == commoner:
+            pipes += [(source, index, 2), *((index, node[s], 1) for s in board.neighbours(square))]
+        else:
+            pipes.append((index, sink, 2))
+    flow = SimpleMaxFlow()
+    flow.add_arcs_with_capacity(*np.array(pipes).T)
+    flow.solve(source, sink)
+    reached = sorted(set(flow.get_source_side_min_cut()) - {source})
+    needy = [squares[index] for index in reached if colours[index] == commoner]
+    if not needy:
+        return None
+    certificate = check_certificate(board, needy)
+    return Known(False, f"a certificate: {certificate.reason}", certificate)

@@ -9,6 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 
 
+def listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
 class UnknownKey(ValueError):
     def __init__(self, key: str, valid: Iterable[str]) -> None:
         nearest = get_close_matches(key.lower(), valid, n=1, cutoff=0)[0]

@@ -1,0 +1,1 @@
+"""Generators of instances whose answers are known. They call no solver."""

@@ -1,0 +1,77 @@
+"""Hamiltonian cycles in graphs with three edges at each node. The seed numbers the nodes."""
+
+from collections.abc import Iterable
+from typing import Annotated
+
+from pydantic import Field
+
+from experiments.study.families.dice import Dice
+from experiments.study.families.family import Family, Made
+from experiments.study.known import Known, planted
+from solvers import AnyProblem, problem_from_record
+
+
+def _renumbered(edges: Iterable[tuple[int, int]], number: list[int]) -> AnyProblem:
+    """So that the numbering gives no solver a hint."""
+    renumbered = [(number[a], number[b]) for a, b in edges]
+    return problem_from_record({"nodes": len(number), "edges": renumbered, "closed": True})
+
+
+class Cubic(Family):
+    """A cycle on `n` nodes, and a chord at each node that pairs it with a random other."""
+
+    series = "planted cubic graph"
+    n: Annotated[int, Field(ge=6, multiple_of=2)]
+
+    @property
+    def nodes(self) -> int:
+        return self.n
+
+    def make(self, dice: Dice) -> Made:
+        cycle = [(node, (node + 1) % self.n) for node in range(self.n)]
+        chords = cycle
+        while any((a - b) % self.n in (1, self.n - 1) for a, b in chords):
+            order = dice.shuffled(range(self.n))
+            chords = list(zip(order[::2], order[1::2], strict=True))
+        number = dice.shuffled(range(self.n))
+        problem = _renumbered(cycle + chords, number)
+        return Made(problem, planted(problem, number))
+
+
+class Petersen(Family):
+    """The generalized Petersen graph GP(n, 2): a ring, spokes, and inner steps of two."""
+
+    series = "generalized Petersen graph"
+    n: Annotated[int, Field(ge=5)]
+
+    @property
+    def nodes(self) -> int:
+        return 2 * self.n
+
+    def make(self, dice: Dice) -> Made:
+        n, edges = self.n, []
+        for i in range(n):
+            edges += [(i, (i + 1) % n), (i, n + i), (n + i, n + (i + 2) % n)]
+        known = Known(n % 6 != 5, "GP(n,2) has a Hamiltonian cycle unless n mod 6 is 5 (Robertson)")
+        return Made(_renumbered(edges, dice.shuffled(range(self.nodes))), known)
+
+
+class Snark(Family):
+    """The flower snark J(n), for odd `n`: n stars of three tips, joined in two rings."""
+
+    series = "flower snark"
+    n: Annotated[int, Field(ge=3)]
+
+    @property
+    def nodes(self) -> int:
+        return 4 * self.n
+
+    def make(self, dice: Dice) -> Made:
+        n = self.n
+        if n % 2 == 0:
+            raise ValueError("n must be odd")
+        edges = [(i, tip * n + i) for i in range(n) for tip in (1, 2, 3)]
+        edges += [(n + i, n + (i + 1) % n) for i in range(n)]
+        edges += [(2 * n + i, 2 * n + (i + 1) % (2 * n)) for i in range(2 * n)]
+        grounds = "a Hamiltonian cycle would colour the edges in three, which no snark allows"
+        return Made(_renumbered(edges, dice.shuffled(range(self.nodes))), Known(False, grounds))
