@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from experiments.study.instances import balanced_holes
+from experiments.study.sources import balanced_holes
 from solvers import Problem, Result, Status, backends, read_board, solve, validate
 from solvers.checking.theorems import verdict
 

@@ -1,51 +1,67 @@
 """A study as its TOML file states it, checked with pydantic."""
 
+import os
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     Field,
+    PlainSerializer,
     ValidationError,
     model_validator,
 )
 
 from experiments.study.contestant import Solver, named_apart
+from experiments.study.generate import cases
 from experiments.study.solver_table import SolverTable
-from experiments.study.table import Name, Table, UnknownKey
-from solvers.contract.registry import backends
+from experiments.study.table import Name, Table, UnknownKey, listed
+from solvers import AnyProblem, backends
 from solvers.formats.files import read_text
 
 BUILT_IN = Path(__file__).parents[1] / "studies"
+ASKED = "starts", "end", "closed"  # what a group asks of a tour
 
 
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
+def _word(value: Any) -> str:
+    """A size or a square as the command line has it: 8 is "8", and [4, 4] is "4,4"."""
+    return ",".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
-def _words(value: Any) -> Any:
-    """Sizes and starts as the command line has them: 8 is "8", and [4, 4] is "4,4"."""
-    return [
-        ",".join(map(str, item)) if isinstance(item, list) else str(item) for item in _listed(value)
-    ]
+def _words(value: Any) -> list[str]:
+    return [_word(item) for item in listed(value)]
 
 
 def _starts(value: Any) -> Any:
-    return _words([value] if all(isinstance(item, int) for item in _listed(value)) else value)
+    return _words([value] if all(isinstance(item, int) for item in listed(value)) else value)
 
 
+def _file_or_problem(value: Any) -> Any:
+    if not isinstance(value, str | AnyProblem):
+        raise ValueError(f"{value!r} is not the name of a file or folder")
+    return value
+
+
+def _checked_cases(table: dict[str, Any]) -> dict[str, Any]:
+    list(cases(table))
+    return table
+
+
+File = Annotated[Any, AfterValidator(_file_or_problem), PlainSerializer(str)]
+Generator = Annotated[dict[str, Any], AfterValidator(_checked_cases)]
 Seconds = Annotated[float, Field(gt=0, le=1e7)]
 Count = Annotated[int, Field(ge=1, le=10**9)]
 Pair = Annotated[list[int], Field(min_length=2, max_length=2)]
-Solvers = Annotated[list[SolverTable], BeforeValidator(_listed), Field(min_length=1)]
+Solvers = Annotated[list[SolverTable], BeforeValidator(listed), Field(min_length=1)]
 
 
 class Holes(Table):
     """Seeded boards on which both colours keep the same number of squares."""
 
     density: Annotated[
-        list[Annotated[float, Field(ge=0, le=0.9)]], BeforeValidator(_listed), Field(min_length=1)
+        list[Annotated[float, Field(ge=0, le=0.9)]], BeforeValidator(listed), Field(min_length=1)
     ]
     boards: Count = 1
 
@@ -53,10 +69,11 @@ class Holes(Table):
 class Group(Table):
     name: Name
     sizes: Annotated[list[str], BeforeValidator(_words)] = []
-    files: Annotated[list[str], BeforeValidator(_listed)] = []
+    files: Annotated[list[File], BeforeValidator(listed)] = []
+    generate: Annotated[list[Generator], BeforeValidator(listed)] = []
     starts: Annotated[list[str], BeforeValidator(_starts), Field(min_length=1)] | None = None
-    end: Pair | None = None
-    closed: bool = False
+    end: Annotated[str, BeforeValidator(_word)] | None = None
+    closed: bool | None = None  # None leaves it to each file
     leaper: Pair | None = None
     holes: Holes | None = None
     ladder: bool = False
@@ -72,8 +89,11 @@ class Group(Table):
 
     @model_validator(mode="after")
     def _has_boards(self) -> Self:
-        if not self.sizes and not self.files:
-            raise ValueError("a group needs sizes or files")
+        if not (self.sizes or self.files or self.generate):
+            raise ValueError("a group needs sizes, files or generate")
+        for key in ("holes", "leaper", *ASKED) if self.generate else ():
+            if getattr(self, key) is not None:
+                raise ValueError(f"{key} cannot go with generate, whose problems are complete")
         if self.holes and self.files:
             raise ValueError("holes are made for sizes: give files a group of their own")
         return self
@@ -81,6 +101,7 @@ class Group(Table):
 
 class Study(Table):
     name: Name
+    version: Count | None = None  # of its set of instances
     solvers: Solvers = Field(default_factory=backends, validate_default=True)
     groups: Annotated[list[Group], Field(min_length=1)]
     time_limit: Seconds = 10.0
@@ -110,13 +131,18 @@ def find_study(name: str) -> Path:
     raise ValueError(f"{name!r} is neither a file nor a built-in study ({known})")
 
 
+def file_title(path: Path) -> str:
+    """A file's name as text that can be stored, even if its bytes are not UTF-8."""
+    return os.fsencode(path.stem).decode("utf-8", "backslashreplace")
+
+
 def read_study(path: Path, flags: dict[str, Any] | None = None) -> tuple[Study, list[Solver]]:
     """The study in a file, changed by command-line flags, and its solvers."""
     flags = {name: value for name, value in (flags or {}).items() if value is not None}
     folder = Path.cwd() if path.parent == BUILT_IN else path.resolve().parent
     text = read_text(path)
     try:
-        table = parse_table(text, path.stem)
+        table = parse_table(text, file_title(path))
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     for group in table["groups"]:
@@ -134,12 +160,12 @@ def _assign_solvers(study: Study, folder: Path) -> list[Solver]:
         for group in study.groups
     ]
     distinct: list[Solver] = []
-    for listed in lists:
-        named_apart(listed)  # refuses a solver that one list holds twice
-        distinct += [solver for solver in listed if solver not in distinct]
+    for its_own in lists:
+        named_apart(its_own)  # refuses a solver that one list holds twice
+        distinct += [solver for solver in its_own if solver not in distinct]
     named = named_apart(distinct)
-    for group, listed in zip(study.groups, lists, strict=True):
-        group._solver_names = frozenset(named[distinct.index(solver)].name for solver in listed)
+    for group, its_own in zip(study.groups, lists, strict=True):
+        group._solver_names = frozenset(named[distinct.index(solver)].name for solver in its_own)
     return named
 
 
@@ -160,10 +186,20 @@ def _with_flags(table: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
     for_groups = {key: flags[key] for key in flags.keys() & Group.model_fields.keys() - {"sizes"}}
     if "solvers" in flags:  # they run every group
         for_groups["solvers"] = None
+    if groups or flags.keys() & ASKED:  # no longer the instances of any version
+        table = table | {"version": None, "groups": groups or _not_generated(table["groups"])}
     for_study = {key: flags[key] for key in flags.keys() & Study.model_fields.keys()}
-    return (
-        table | for_study | {"groups": [group | for_groups for group in groups or table["groups"]]}
-    )
+    return table | for_study | {"groups": [group | for_groups for group in table["groups"]]}
+
+
+def _not_generated(groups: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Another start or kind of tour would make a generated problem's known answer false."""
+    rest: list[dict[str, Any]] = [
+        group | {"generate": []} for group in groups if group["sizes"] or group["files"]
+    ]
+    if not rest:
+        raise ValueError("--starts and --closed apply to sizes and files, and this study has none")
+    return rest
 
 
 def _checked(table: dict[str, Any], as_flags: bool = False) -> Study:

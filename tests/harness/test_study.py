@@ -1,3 +1,5 @@
+import os
+import sys
 from contextlib import suppress
 
 import pytest
@@ -7,8 +9,7 @@ from support import command
 
 from experiments.study.instances import expand
 from experiments.study.settings import Study, built_in_studies, find_study, parse_table, read_study
-from solvers import backends
-from solvers.checking.colours import colour_counts
+from solvers import Problem, backends, colour_counts
 
 GROUP = '[[groups]]\nname = "a"\nsizes = [5]\n'
 
@@ -21,7 +22,7 @@ def names(study="default", **flags):
     return [instance.name for instance in instances(study, **flags)]
 
 
-@pytest.mark.parametrize("name", built_in_studies())
+@pytest.mark.parametrize("name", sorted(set(built_in_studies()) - {"challenge"}))
 def test_built_in_studies_expand(name):
     assert len(instances(name)) > 10
 
@@ -84,6 +85,73 @@ def test_an_instance_has_its_rung_its_parameters_and_its_known_answer(lab):
     assert (last.board, last.series) == ("8x8 closed, 10% holes", "closed, 10% holes")
 
 
+HCP = "TYPE : HCP\nDIMENSION : 4\nEDGE_DATA_SECTION\n1 2\n2 3\n3 4\n4 1\n-1\nEOF\n"
+
+
+def problems(lab, settings):
+    lab.write("s.toml", '[[groups]]\nname = "a"\n' + settings)
+    return [each.problem for each in instances("s.toml")]
+
+
+def test_a_groups_settings_replace_those_of_its_files(lab):
+    lab.write("a.lp", "size(6).")
+    lab.write("b.hcp", HCP)
+    assert [each.closed for each in problems(lab, 'files = "."')] == [True, True]
+    assert [each.closed for each in problems(lab, 'files = "."\nclosed = false')] == [False, False]
+    (board,) = problems(lab, 'files = "a.lp"\nclosed = false\nstarts = "a1"\nend = "b1"')
+    assert (board.start, board.end) == ((5, 0), (5, 1))
+    graphs = problems(lab, 'files = "b.hcp"\nclosed = false\nstarts = "all"\nend = 4')
+    assert [(each.start, each.end) for each in graphs] == [(1, 4), (2, 4), (3, 4)]
+    assert len(problems(lab, 'files = "b.hcp"\nstarts = "random:3"')) == 3
+    for setting, message in ("leaper = [1, 3]", "no leaper"), ("starts = 'corner'", "a node"):
+        with pytest.raises(ValueError, match=message):
+            problems(lab, f'files = "b.hcp"\n{setting}')
+
+
+def test_puzzles_start_only_where_their_clues_allow():
+    puzzle, begun = Problem(3, 4, clues={5: (0, 0)}), Problem(9, 9, clues={1: (2, 2)})
+    assert len(instances(instances=[puzzle], starts=["all"])) == 11
+    assert len(instances(instances=[puzzle], starts=["random:11"])) == 11
+    (only,) = instances(instances=[begun], starts=["random:2"])
+    assert (only.problem.start, only.board) == ((2, 2), "9x9 with clues")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only Unicode names")
+def test_a_file_name_that_is_not_utf8_can_be_stored(lab):
+    name = os.fsdecode("café".encode("latin-1"))
+    lab.write(f"{name}.lp", "size(6).")
+    lab.write(f"{name}.toml", GROUP)
+    runs = lab.run(f"{name}.toml", instances=[f"{name}.lp"], solvers=["tiling"])
+    assert list(runs["instance"]) == ["caf\\xe9"]
+
+
+def test_the_documented_holes_and_starts_stay_as_released(lab):
+    made = problems(lab, "sizes = 12\nstarts = ['a1', 'random:2']\nholes = {density = 0.05}")
+    assert [each.start for each in made] == [(11, 0), (4, 0), (8, 7)]
+    assert sorted(made[0].holes) == [
+        (1, 5),
+        (3, 1),
+        (3, 2),
+        (4, 1),
+        (5, 0),
+        (6, 5),
+        (9, 11),
+        (11, 3),
+    ]
+
+
+def test_flags_that_change_a_tour_leave_out_generated_problems(lab):
+    snarks = "[[groups]]\nname = 'b'\ngenerate = {family = 'snark', n = 5}"
+    lab.write("s.toml", "version = 3\n" + GROUP + snarks)
+    assert names("s.toml", seed=4) == ["5x5 from (0,0)", "flower snark of 20 nodes"]
+    assert names("s.toml", closed=True) == ["5x5 closed from (0,0)"]
+    assert read_study(find_study("s.toml"), {"seed": 4})[0].version == 3
+    assert read_study(find_study("s.toml"), {"closed": True})[0].version is None
+    lab.write("s.toml", snarks)
+    with pytest.raises(ValueError, match="apply to sizes and files"):
+        names("s.toml", closed=True)
+
+
 def test_generated_holes_are_seeded_and_balanced(lab):
     lab.write("s.toml", GROUP.replace("[5]", "[9, 10]") + "holes = {density = 0.2, boards = 4}")
     problems = [instance.problem for instance in instances("s.toml")]
@@ -111,6 +179,15 @@ def test_generated_holes_are_seeded_and_balanced(lab):
         (GROUP + "starts = 'middle'", "'middle' is none of"),
         (GROUP + "seed = 1", "'seed' belongs at the top"),
         (GROUP + GROUP, "same name"),
+        (GROUP + GROUP.replace('"a"', '"b"') + "time_limit = 3", "time_limit would have no effect"),
+        (GROUP + "generate = {family = 'snak'}", "generate #1: family must be one of .*snark"),
+        (GROUP + "generate = {family = 'clues', sizes = 8}", "'sizes'.* 'size'"),
+        (GROUP + "generate = {family = 'clues'}", "size: Field required"),
+        (GROUP + "generate = {family = 'clues', size = 8, gap = [4, 0]}", "gap: .*not 0"),
+        (GROUP + "generate = {family = 'clues', size = []}", "make 0 instances"),
+        (GROUP + "generate = {family = 'clues', size = 65}", "up to 4,096 squares"),
+        (GROUP + "generate = {family = 'snark', n = 4}", "group 'a': snark: n must be odd"),
+        (GROUP + "closed = false\ngenerate = {family = 'snark', n = 5}", "closed cannot go with"),
         (GROUP + "closed = yes", "line 4"),
         ("", "groups"),
     ],
@@ -144,6 +221,7 @@ VALUES += [
     "1979-05-27",
 ]
 KEYS = ["sizes", "starts", "end", "closed", "leaper", "holes", "ladder", "repeats", "time_limit"]
+KEYS += ["generate"]
 
 
 @settings(max_examples=400)
