@@ -60,8 +60,8 @@ def main() -> int:
 
 
 def run(arguments: argparse.Namespace, folder: Path) -> int:
-    from experiments.session import run_study
     from experiments.storage.provenance import default_jobs
+    from experiments.storage.session import run_study
     from experiments.study.settings import find_study, read_study
 
     study, solvers = read_study(find_study(arguments.study), vars(arguments))

@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 import experiments
-from experiments.session import run_study
+from experiments.storage.session import run_study
 from experiments.study.settings import find_study, read_study
 
 PREAMBLE = """\

@@ -14,11 +14,11 @@ from tqdm import tqdm
 
 from experiments.execution.local import LocalRunner
 from experiments.execution.messages import Job, Limits, Measured, Outcome, Runner, Setup
-from experiments.plan import Plan, Slot
 from experiments.storage import store as stores
 from experiments.storage.provenance import anonymous, suite_version, this_machine
 from experiments.study.contestant import Solver
 from experiments.study.instances import expand
+from experiments.study.plan import Plan, Slot
 from experiments.study.settings import Study
 from solvers import Status
 
