@@ -60,12 +60,16 @@ def main() -> int:
 
 
 def run(arguments: argparse.Namespace, folder: Path) -> int:
+    from experiments.storage.dispatch import Ending
     from experiments.storage.provenance import default_jobs
-    from experiments.storage.session import run_study
+    from experiments.storage.session import run_session
     from experiments.study.settings import find_study, read_study
 
-    study, solvers = read_study(find_study(arguments.study), vars(arguments))
-    return run_study(study, solvers, folder, arguments.jobs or default_jobs(), arguments.scheduler)
+    file = find_study(arguments.study)
+    study, solvers = read_study(file, vars(arguments))
+    jobs = arguments.jobs or default_jobs()
+    ending = run_session(study, solvers, folder, jobs, arguments.scheduler, file)
+    return {Ending.FINISHED: 0, Ending.SOLVER_CHANGED: 2, Ending.INTERRUPTED: 130}[ending]
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 import uuid
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import closing, contextmanager, suppress
@@ -33,7 +34,7 @@ class ClusterRunner:
             self.client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise ValueError(f"cannot reach a Dask scheduler at {address}: {error}") from None
-        self.limits, self.memory_limit = limits, 0
+        self.limits, self.memory_limit, self.jobs = limits, 0, 0
         self.name = f"knights-tour-{uuid.uuid4().hex}"
         self.executor = self.client.get_executor(pure=False)
         self.threads, self.counted_at = 1, 0.0
@@ -49,6 +50,10 @@ class ClusterRunner:
                 self.client.wait_for_workers(1)
             machines = self.client.run(this_machine)
             threads = self.client.nthreads()
+            hosts = Counter(
+                machine.name for at, machine in machines.items() for _ in range(threads.get(at, 1))
+            )
+            self.jobs = max(hosts.values())
             self.memory_limit = self.limits.memory_mb or min(
                 default_memory_limit(machine, threads.get(address, 1))
                 for address, machine in machines.items()

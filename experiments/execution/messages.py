@@ -74,6 +74,7 @@ class Runner(Protocol):
     """This machine, or a cluster."""
 
     memory_limit: int
+    jobs: int  # runs side by side on one machine; known after `load`
 
     def load(self, solvers: list[Solver]) -> dict[str, list[Loaded] | LoadFailure]:
         """Each solver as it loads on each kind of machine."""

@@ -1,12 +1,20 @@
 """What the store says of a study, its solvers and its instances."""
 
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import PlainSerializer
 
 from solvers import AnyProblem, problem_from_record
 from solvers.contract.declaration import Description
 from solvers.contract.registry import Kind
+
+# Stored with the names of its fields, so that one can be added anywhere.
+NamedDescription = Annotated[Description, PlainSerializer(Description._asdict)]
 
 
 @dataclass(frozen=True)
@@ -16,7 +24,8 @@ class SolverDetails:
     kind: Kind = Kind.SEARCH
     options: dict[str, Any] = field(default_factory=dict)
     external: bool = False  # a command, whose time includes starting its process
-    description: Description = Description()  # noqa: RUF009
+    description: NamedDescription = Description()  # noqa: RUF009
+    planned: int = 0  # its runs in the study
 
 
 @dataclass(frozen=True)
@@ -26,7 +35,6 @@ class GroupDetails:
     time_limit: float
     repeats: int = 1
     ladder: bool = False
-    planned: int = 0  # runs of each of its solvers
 
 
 @dataclass(frozen=True)
@@ -53,11 +61,12 @@ class StudyDetails:
             replace(group, solvers=[name for name in group.solvers if name in names])
             for group in self.groups
         ]
+        solvers = [solver for solver in self.solvers if solver.name in names]
         return replace(
             self,
-            solvers=[solver for solver in self.solvers if solver.name in names],
+            solvers=solvers,
             groups=[group for group in groups if group.solvers],
-            planned=sum(group.planned * len(group.solvers) for group in groups),
+            planned=sum(solver.planned for solver in solvers),
         )
 
 
@@ -71,10 +80,38 @@ class InstanceDetails:
     record: dict[str, Any]  # the problem's `to_record()`
     parameters: dict[str, Any] = field(default_factory=dict)  # what its group varies
     # Squares as [row, col], or positions in a graph's `nodes`. None if none is stored.
-    tour: list[Any] | None = None
-    tour_by: str = ""  # the solver that found it
-    certificate: list[Any] | None = None
+    tour: Sequence[Any] | None = None
+    tour_by: str = ""  # the solver that found it; nothing if it came with the instance
+    certificate: Sequence[Any] | None = None
+    series: str = ""  # `board` without the size: instances that belong on one line of a plot
+    grounds: str = ""  # for an answer that was known beforehand, such as "a planted tour"
 
     @cached_property
     def problem(self) -> AnyProblem:
         return problem_from_record(self.record)
+
+
+class StoredSquares(Sequence[Any]):
+    """A stored tour or certificate. A study has many, so each is parsed when it is first used."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    @cached_property
+    def _items(self) -> list[Any]:
+        return json.loads(self._text)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._items[index]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+
+def board_key(record: dict[str, Any]) -> str:
+    """The same for the records of problems that differ only in their start."""
+    text = json.dumps({name: record[name] for name in sorted(record) if name != "start"})
+    return hashlib.sha256(text.encode()).hexdigest()[:20]

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import psutil
 
 MB = 2**20
+USER_VARIABLES = "HOME", "USERPROFILE", "LOGNAME", "USER", "USERNAME"
 
 
 class Machine(NamedTuple):
@@ -43,6 +44,8 @@ def this_machine() -> Machine:
 def _cpu_model() -> str:
     if platform.system() == "Darwin":
         return output_of("sysctl", "-n", "machdep.cpu.brand_string")
+    if platform.system() != "Linux":
+        return platform.processor() or platform.machine()
     first_cpu = Path("/proc/cpuinfo").read_text().partition("\n\n")[0]
     facts = dict(re.findall(r"^(.*?)\s*: (.*)$", first_cpu, re.MULTILINE))
     # Virtual machines give several generations one name, so the numbers go with it.
@@ -73,7 +76,8 @@ def suite_version() -> dict[str, str]:
     if (root / ".git").exists():
         commit = output_of("git", "-C", str(root), "rev-parse", "HEAD")
         code = "solvers", "experiments"
-        commit += "-modified" * bool(output_of("git", "-C", str(root), "status", "-s", *code))
+        if output_of("git", "-C", str(root), "status", "-s", *code):
+            commit += "-modified"
     return {"version": version, "commit": commit}
 
 
@@ -83,14 +87,38 @@ def output_of(*command: str) -> str:
     return ""
 
 
-def without_home(text: str) -> str:
-    home = str(Path.home())
-    return text.replace(home, "~") if len(home) > 1 else text
+def encodable(text: str) -> str:
+    r"""Text that UTF-8 can hold, even if it came from a file name in another encoding.
+
+    >>> print(encodable("caf\udce9"))
+    caf\udce9
+    """
+    return text.encode(errors="backslashreplace").decode()
 
 
 def anonymous(text: str) -> str:
     """Text that is safe to publish and to store: no home folder, user name or broken character."""
-    text = without_home(text).encode(errors="replace").decode()
-    with suppress(KeyError, OSError):  # a container's user may have no name
-        text = re.sub(rf"(?<![^\W_]){re.escape(getuser())}(?![^\W_])", "USER", text)
-    return text
+    if not text:
+        return text
+    home, name = _marks_of_the_user(*map(os.environ.get, USER_VARIABLES))
+    return encodable(name.sub("USER", home.sub("~", text)))
+
+
+@cache
+def _marks_of_the_user(*variables: str | None) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Patterns for the home folder and the user's name. They change only with these variables."""
+    names, home = set(), Path()
+    with suppress(KeyError, OSError, ImportError):  # a container's user may have no name
+        names.add(getuser())
+    with suppress(RuntimeError):
+        home = Path.home()
+    if home.parent.name.lower() in ("home", "users"):  # it may be a longer form of the name
+        names.add(home.name)
+    # Either slash, and the doubled one of a Windows path's repr.
+    folder = r"[/\\]+".join(map(re.escape, re.split(r"[/\\]", str(home)))) if home.name else "(?!)"
+    name = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+    letter = r"[^\W\d_]"
+    return (
+        re.compile(rf"{folder}(?!\w)", re.IGNORECASE),
+        re.compile(rf"(?<!{letter})(?:{name})(?!{letter})", re.IGNORECASE),
+    )

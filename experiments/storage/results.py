@@ -2,40 +2,55 @@
 
 import json
 import sqlite3
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_type_hints
 
-import numpy as np
 import pandas as pd
 
-from experiments.storage.details import GroupDetails, InstanceDetails, SolverDetails, StudyDetails
-from experiments.storage.store import reading
-from solvers import Problem
-from solvers.contract.declaration import Description
-from solvers.contract.registry import BACKENDS, Kind
-from solvers.model.problem import Squares
+from experiments.execution.conditions import Conditions
+from experiments.execution.messages import Measured
+from experiments.storage.answers import Witness, check_denials, recheck
+from experiments.storage.database import reading
+from experiments.storage.details import InstanceDetails, StoredSquares, StudyDetails
+from experiments.storage.store import SOLVER, STUDY
+from solvers import InvalidTour, problem_from_record
 
 DECIDED = ["solved", "infeasible"]
 
-# `code` is one number for all the setups that share their code, worked out once for each setup.
 RUNS = """
-WITH coded AS (
-    SELECT id, solver,
-        min(id) OVER (PARTITION BY coalesce(json_extract(conditions, '$.code'), solver)) AS code
-    FROM setups)
-SELECT solver, instances.name AS instance, rows, cols, start_row, start_col, closed, repeat, seed,
-    time_limit, status, seconds, cpu_seconds, nodes, peak_mb, message, group_name AS "group",
-    board, end_row, end_col, holes, leaper, memory_limit, warmed_up, machines.name AS machine,
-    cpu, session, current, key AS instance_key, position, theorem, certified, code
-FROM runs JOIN coded ON coded.id = setup JOIN instances ON instances.id = instance
-    JOIN machines ON machines.id = machine
+SELECT solver, instance AS instance_id, setup, repeat, seed, time_limit, status, seconds,
+    cpu_seconds, nodes, peak_mb, message, memory_limit, jobs, warmed_up,
+    machines.name AS machine, cpu, session, current, certified, runs.details
+FROM runs JOIN setups ON setups.id = setup JOIN machines ON machines.id = machine
 """
-TYPES = {
-    **dict.fromkeys(["start_row", "start_col", "end_row", "end_col", "nodes"], "Int64"),
-    **dict.fromkeys(["seconds", "cpu_seconds", "peak_mb", "theorem"], "float64"),
-    **dict.fromkeys(["closed", "warmed_up", "current", "certified"], "bool"),
+# New columns go at the end, for the programs that read runs.csv.
+COLUMNS = [
+    *("solver", "instance", "rows", "cols", "start_row", "start_col", "closed", "repeat", "seed"),
+    *("time_limit", "status", "seconds", "cpu_seconds", "nodes", "peak_mb", "message", "group"),
+    *("board", "end_row", "end_col", "holes", "leaper", "memory_limit", "warmed_up", "machine"),
+    *("cpu", "session", "current", "instance_key", "position", "support", "answer"),
+    *("size", "board_key", "jobs", "build_seconds"),
+]
+DTYPES = {int: "Int64", float: "float64", bool: "boolean"}
+# Every number or flag of `Measured` is a column, blank where a run did not record it.
+MEASURES = {
+    name: DTYPES[kind]
+    for name, hint in get_type_hints(Measured).items()
+    for kind in get_args(hint) or [hint]
+    if kind in DTYPES and name != "certified"
+}
+INSTANCE_TYPES = {
+    **dict.fromkeys(["instance_id", "position", "size"], "int64"),
+    **dict.fromkeys(["instance", "group", "board", "instance_key", "board_key"], None),
+    **dict.fromkeys(["rows", "cols", "start_row", "start_col", "end_row", "end_col"], "Int64"),
+    "holes": "Int64",
+    "leaper": None,
+    "closed": "bool",
+    "theorem": float,
+    "known": float,
 }
 
 
@@ -44,12 +59,26 @@ class Results:
     """All that a report is made from."""
 
     runs: pd.DataFrame
-    session: dict[str, Any]  # the latest study, its solvers and this suite's version
-    machines: pd.DataFrame
-    libraries: dict[str, list[str]]  # the versions in use, by name
-    example: tuple[str, Problem, Squares] | None  # a solver, and a tour that it found
     study: StudyDetails
     instances: dict[str, InstanceDetails]  # by `instance_key`, in the study's order
+    machines: pd.DataFrame
+    libraries: dict[str, list[str]]  # the versions in use, by name
+
+    @property
+    def session(self) -> dict[str, Any]:
+        solvers = [
+            vars(each) | {"knows": each.description.method, "specialist": each.kind == "reference"}
+            for each in self.study.solvers
+        ]
+        return vars(self.study) | {"study": self.study, "solvers": solvers}
+
+    @property
+    def example(self) -> Any:
+        toured = [
+            each for each in self.instances.values() if each.tour_by and "rows" in each.record
+        ]
+        best = min(toured, key=lambda each: abs(each.problem.size - 64), default=None)
+        return best and (best.tour_by, best.problem, pd.DataFrame(list(best.tour or ())).to_numpy())
 
     def only(self, solvers: list[str]) -> "Results":
         """The runs of these solvers. What the others showed of each instance still counts."""
@@ -57,152 +86,159 @@ class Results:
         if unknown := [name for name in solvers if name not in known]:
             raise ValueError(f"the study has no solver {unknown[0]!r}: it has {', '.join(known)}")
         runs = self.runs[self.runs["solver"].isin(solvers)].reset_index(drop=True)
-        return replace(self, runs=runs, study=self.study.only(solvers))
+        keys = set(runs["instance_key"])
+        instances = {key: each for key, each in self.instances.items() if key in keys}
+        return replace(self, runs=runs, study=self.study.only(solvers), instances=instances)
+
+
+def read_study_details(folder: str | PathLike[str]) -> StudyDetails:
+    with reading(Path(folder)) as db:
+        return _study(db, folder)
 
 
 def read_results(folder: str | PathLike[str], earlier: bool = False) -> Results:
+    """The folder's latest study; with `earlier`, every run that its store holds."""
     with reading(Path(folder)) as db:
-        latest = db.execute("SELECT started, details FROM sessions ORDER BY id DESC").fetchone()
-        if latest is None:
-            raise ValueError(f"{folder} holds no runs")
-        session = {"started": latest[0], **json.loads(latest[1])}
-        runs = pd.read_sql(RUNS + ("" if earlier else "WHERE current"), db).astype(TYPES)
-        # A validated tour stays a fact, even when its run is no longer in the study.
-        toured = db.execute(
-            "SELECT key FROM instances"
-            " WHERE id IN (SELECT instance FROM runs WHERE status = 'solved')"
-        )
-        check_denials(runs, {key for (key,) in toured})
+        study, witnesses = _study(db, folder), _witnesses(db)
+        toured = _recheck_tours(db, witnesses)
+        where = "" if earlier else "WHERE current"
+        instances, facts = _instances(db, where)
+        runs = _runs(db, where).merge(facts, on="instance_id")
         machines = pd.read_sql(
             "SELECT name, cpu, os, cores, memory_mb FROM machines"
             " WHERE id IN (SELECT machine FROM runs WHERE current)",
             db,
         )
-        order = {solver["name"]: index for index, solver in enumerate(session["solvers"])}
-        runs = (
-            runs.assign(order=runs["solver"].map(order))
-            .sort_values(["order", "position", "repeat", "session"], ignore_index=True)
-            .drop(columns=["order", "theorem", "certified", "code"])
-        )
-        instances = _instances(db, set(runs["instance_key"]))
-        runs = runs.assign(
-            board_key=runs["instance_key"].map({k: v.board_key for k, v in instances.items()}),
-            size=runs["rows"] * runs["cols"] - runs["holes"],
-            settled_by_check=False,
-            **dict.fromkeys(["build_seconds", "search_seconds", "deterministic_time"], np.nan),
-            conflicts=pd.Series(dtype="Int64"),
-            cut_rounds=pd.Series(dtype="Int64"),
-        )
-        study = _study(session, instances)
-        return Results(runs, session, machines, _libraries(db), _example(db), study, instances)
-
-
-def _study(session: dict[str, Any], instances: dict[str, InstanceDetails]) -> StudyDetails:
-    study = session["study"]
-    solvers = [
-        SolverDetails(
-            each["name"],
-            each["backend"],
-            BACKENDS[each["backend"]].kind if each["backend"] else Kind.SEARCH,
-            external=each["external"],
-            description=Description(each["knows"]),
-        )
-        for each in session["solvers"]
-    ]
-    time_limit = study.get("time_limit", 10.0)
-    groups = [
-        GroupDetails(name, [solver.name for solver in solvers], time_limit)
-        for name in dict.fromkeys(each.group for each in instances.values())
-    ]
-    same = {name: session[name] for name in ("planned", "jobs", "started", "version", "commit")}
-    return StudyDetails(
-        study["name"],
-        solvers,
-        groups,
-        time_limit,
-        study["memory_limit"],
-        seed=study["seed"],
-        **same,
+    runs["toured"] = runs["instance_id"].isin(toured)
+    check_denials(runs, witnesses)
+    libraries = _libraries(witnesses[id_] for id_ in runs.loc[runs["current"], "setup"].unique())
+    order = {solver.name: index for index, solver in enumerate(study.solvers)}
+    runs = runs.assign(order=runs["solver"].map(order)).sort_values(
+        ["order", "position", "repeat", "session"], ignore_index=True
     )
+    columns = list(dict.fromkeys([*COLUMNS, *MEASURES]))
+    return Results(runs[columns], study, instances, machines, libraries)
 
 
-def _instances(db: sqlite3.Connection, keys: set[str]) -> dict[str, InstanceDetails]:
-    instances = {}
-    cursor = db.execute(
-        "SELECT * FROM instances LEFT JOIN tours ON instance = instances.id ORDER BY position"
-    )
-    cursor.row_factory = sqlite3.Row
-    for row in cursor:
-        if row["key"] in keys:
-            start, end = (
-                None if row[f"{name}_row"] is None else (row[f"{name}_row"], row[f"{name}_col"])
-                for name in ("start", "end")
-            )
-            holes, leaper = json.loads(row["hole_squares"]), json.loads(f"[{row['leaper']}]")
-            problem = Problem(
-                row["rows"], row["cols"], start, end, bool(row["closed"]), holes, leaper
-            )
-            instances[row["key"]] = InstanceDetails(
-                row["key"],
-                row["name"],
-                row["group_name"],
-                row["board"],
-                board_key=replace(problem, start=None).key,
-                record=problem.to_record(),
-                tour=json.loads(row["squares"] or "null"),
-                tour_by=row["solver"] or "",
-            )
-    return instances
+def _study(db: sqlite3.Connection, folder: str | PathLike[str]) -> StudyDetails:
+    latest = db.execute("SELECT started, details FROM sessions ORDER BY id DESC").fetchone()
+    if latest is None:
+        raise ValueError(f"{folder} holds no runs")
+    started, details = latest
+    return replace(STUDY.validate_json(details), started=started)
 
 
-def check_denials(runs: pd.DataFrame, toured: set[str]) -> None:
-    """Mark a contradicted `infeasible` as `wrong`, and add the columns `support` and `answer`."""
-    by_theorem = runs["theorem"] == 1
-    has_tour = runs["instance_key"].isin(toured) | by_theorem
-    refuted = (runs["status"] == "infeasible") & has_tour
-    runs.loc[refuted, "status"] = "wrong"
-    runs.loc[refuted, "message"] = "said there is no tour, but a validated tour exists"
-    runs.loc[refuted & by_theorem, "message"] = "said there is no tour, but by a theorem there is"
-
-    denied = runs["status"] == "infeasible"
-    instance = runs["instance_key"]
-    # A solver that has been wrong is no witness, and two settings of the same code are only one.
-    witness = denied & ~runs["code"].isin(runs.loc[runs["status"] == "wrong", "code"].unique())
-    witnesses = runs["code"].where(witness).groupby(instance).transform("nunique")
-    grounds = {
-        "theorem": runs["theorem"] == 0,
-        "certificate": runs["certified"].groupby(instance).transform("any"),
-        "another solver": witnesses > witness,
+def _witnesses(db: sqlite3.Connection) -> dict[int, Witness]:
+    return {
+        id_: Witness(SOLVER.validate_json(details), conditions.code, conditions.libraries)
+        for id_, details, text in db.execute("SELECT id, details, conditions FROM setups")
+        for conditions in [Conditions.from_json(text)]
     }
-    support = np.select([*grounds.values()], [*grounds], "nothing yet")
-    runs["support"] = np.where(denied, support, "")
-    no_tour = grounds["theorem"] | grounds["certificate"] | (witnesses > 1)
-    runs["answer"] = np.select([has_tour, no_tour], ["tour", "no tour"], "unknown")
 
 
-def _libraries(db: sqlite3.Connection) -> dict[str, list[str]]:
-    versions: dict[str, set[str]] = {}
-    for (conditions,) in db.execute(
-        "SELECT conditions FROM setups WHERE id IN (SELECT setup FROM runs WHERE current)"
+def _recheck_tours(db: sqlite3.Connection, witnesses: dict[int, Witness]) -> set[int]:
+    """The instances with a validated tour, in any study. Where a "no" stands against a stored
+    tour, that is checked again, and the runs behind one that fails become `wrong` in our copy.
+    """
+    disputed = {
+        id_
+        for (id_,) in db.execute(
+            "SELECT instance FROM runs WHERE status = 'infeasible'"
+            " UNION SELECT id FROM instances WHERE theorem = 0"
+        )
+    }
+    stored = db.execute(
+        "SELECT instance, setup, run FROM evidence JOIN runs ON runs.id = run WHERE kind = 'tour'"
+    ).fetchall()
+    toured = set()
+    for instance, setup, run in stored:
+        if instance not in disputed:
+            continue
+        record, squares = db.execute(
+            "SELECT problem, squares FROM instances, evidence"
+            " WHERE id = ? AND run = ? AND kind = 'tour'",
+            [instance, run],
+        ).fetchone()
+        try:
+            recheck(problem_from_record(json.loads(record)), json.loads(squares))
+            toured.add(instance)
+        except (InvalidTour, json.JSONDecodeError) as fault:
+            db.execute("DELETE FROM evidence WHERE run = ?", [run])
+            db.execute(
+                "UPDATE runs SET status = 'wrong', message = ?"
+                " WHERE instance = ? AND setup = ? AND status = 'solved'",
+                [f"its stored tour is invalid: {fault}", instance, setup],
+            )
+    # Only some tours are kept. In format 1, a user's function could alter what the judge saw.
+    for instance, setup, version in db.execute(
+        "SELECT DISTINCT instance, setup, format FROM runs JOIN sessions ON sessions.id = session"
+        " WHERE status = 'solved'"
     ):
-        for name, version in json.loads(conditions)["libraries"].items():
+        solver = witnesses[setup].details
+        if instance not in disputed or version > 1 or solver.backend or solver.external:
+            toured.add(instance)
+    return toured
+
+
+def _runs(db: sqlite3.Connection, where: str) -> pd.DataFrame:
+    runs = pd.read_sql(RUNS + where, db)
+    details = json.loads(f"[{','.join(runs.pop('details'))}]")
+    for name, dtype in MEASURES.items():
+        values = runs[name] if name in runs else [each.get(name) for each in details]
+        runs[name] = pd.Series(values, dtype=dtype)
+    runs["build_seconds"] = (runs["seconds"] - runs["search_seconds"]).clip(lower=0)
+    flags = dict.fromkeys(["warmed_up", "current", "certified"], "bool")
+    return runs.astype({"instance_id": "int64", **flags})
+
+
+def _instances(
+    db: sqlite3.Connection, where: str
+) -> tuple[dict[str, InstanceDetails], pd.DataFrame]:
+    """The instances that have runs, and the columns that they give to those."""
+    evidence = {  # the latest of each kind
+        (instance, kind): (StoredSquares(squares), solver)
+        for instance, kind, squares, solver in db.execute(
+            "SELECT instance, kind, squares, solver FROM evidence JOIN runs ON runs.id = run"
+            " JOIN setups ON setups.id = setup ORDER BY run"
+        )
+    }
+    instances, facts = {}, []
+    for id_, key, name, group, board, position, theorem, text, record in db.execute(
+        f"SELECT * FROM instances WHERE id IN (SELECT instance FROM runs {where}) ORDER BY position"
+    ):
+        details = json.loads(text)
+        known = details.pop("has_tour", None)
+        if found := evidence.get((id_, "tour")):
+            details["tour"], details["tour_by"] = found
+        if found := evidence.get((id_, "certificate")):
+            details["certificate"], _ = found
+        each = instances[key] = InstanceDetails(
+            key, name, group, board, record=json.loads(record), **details
+        )
+        facts.append(
+            {"instance_id": id_, "position": position, "theorem": theorem, "known": known}
+            | {"instance": name, "group": group, "board": board, "instance_key": key}
+            | {"board_key": each.board_key, **_shape(each.record)}
+        )
+    types = {name: dtype for name, dtype in INSTANCE_TYPES.items() if dtype}
+    return instances, pd.DataFrame(facts, columns=list(INSTANCE_TYPES)).astype(types)
+
+
+def _shape(record: dict[str, Any]) -> dict[str, Any]:
+    """Read from the record, since making every problem of a large study would take too long."""
+    closed = record.get("closed", False)
+    if "rows" not in record:
+        return {"size": record["nodes"], "closed": closed}
+    rows, cols, holes = record["rows"], record["cols"], len(record.get("holes", ()))
+    shape = {"rows": rows, "cols": cols, "holes": holes, "size": rows * cols - holes}
+    for end in "start", "end":
+        shape[f"{end}_row"], shape[f"{end}_col"] = record.get(end, (None, None))
+    return shape | {"closed": closed, "leaper": "{},{}".format(*record.get("leaper", (1, 2)))}
+
+
+def _libraries(witnesses: Iterable[Witness]) -> dict[str, list[str]]:
+    versions: dict[str, set[str]] = {}
+    for witness in witnesses:
+        for name, version in witness.libraries.items():
             versions.setdefault(name, set()).add(version)
     return {name: sorted(versions[name]) for name in sorted(versions)}
-
-
-def _example(db: sqlite3.Connection) -> tuple[str, Problem, Squares] | None:
-    """The stored tour whose board is nearest in size to a chessboard."""
-    row = db.execute(
-        "SELECT solver, squares, rows, cols, start_row, start_col, closed, hole_squares, leaper"
-        " FROM tours JOIN instances ON instances.id = instance"
-        " WHERE instance IN (SELECT instance FROM runs WHERE current AND status = 'solved')"
-        " ORDER BY abs(rows * cols - 64), position LIMIT 1"
-    ).fetchone()
-    if row is None:
-        return None
-    solver, squares, rows, cols, start_row, start_col, closed, holes, leaper = row
-    start = None if start_row is None else (start_row, start_col)
-    problem = Problem(
-        rows, cols, start, None, bool(closed), json.loads(holes), json.loads(f"[{leaper}]")
-    )
-    return solver, problem, np.array(json.loads(squares), np.int32)

@@ -1,68 +1,55 @@
-"""One sitting of a study: load the solvers, reuse what holds, run the rest, store each run."""
+"""Bringing a store up to date with a study: load the solvers, reuse what holds, run the rest."""
 
-import signal
 import sys
-from collections.abc import Iterator
-from concurrent.futures import Future
-from contextlib import closing, contextmanager
-from enum import IntEnum
+from collections.abc import Mapping
+from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
-from queue import SimpleQueue
 from typing import Any
 
 from tqdm import tqdm
 
+from experiments.execution.conditions import Conditions, Setup
 from experiments.execution.local import LocalRunner
-from experiments.execution.messages import Job, Limits, Measured, Outcome, Runner, Setup
-from experiments.storage import store as stores
-from experiments.storage.provenance import anonymous, suite_version, this_machine
+from experiments.execution.messages import Limits, Loaded, LoadFailure, Runner
+from experiments.storage.details import GroupDetails, SolverDetails, StudyDetails
+from experiments.storage.dispatch import Dispatcher, Ending, Entrant
+from experiments.storage.provenance import anonymous, encodable, suite_version
+from experiments.storage.reuse import find_reusable
+from experiments.storage.store import Store, writing
 from experiments.study.contestant import Solver
 from experiments.study.instances import expand
-from experiments.study.plan import Plan, Slot
+from experiments.study.plan import Plan, RunKey
 from experiments.study.settings import Study
-from solvers import Status
+from solvers.contract.declaration import Description
 
-SKIPPED = Measured(Status.SKIPPED, message="not measured: it decided nothing at two smaller sizes")
-
-
-class Ending(IntEnum):
-    """As the command's exit code."""
-
-    FINISHED = 0
-    SOLVER_CHANGED = 2
-    INTERRUPTED = 130
+Loadings = Mapping[str, list[Loaded] | LoadFailure]
 
 
-def run_study(
-    study: Study, solvers: list[Solver], folder: Path, jobs: int, scheduler: str | None = None
+def run_session(
+    study: Study,
+    solvers: list[Solver],
+    folder: Path,
+    jobs: int,
+    scheduler: str | None = None,
+    study_file: Path | None = None,
 ) -> Ending:
-    """Bring the folder's store up to date with the study."""
-    instances = expand(study, len(solvers))
-    limits = Limits(study.memory_limit, study.warmup_limit, study.load_limit)
-    with stores.writing(folder) as store, closing(_runner(limits, jobs, scheduler)) as runner:
-        _say(f"Loading {len(solvers)} solver{'s' * (len(solvers) > 1)} (the first time compiles)")
-        setups = {}
-        for name, loaded in runner.load(solvers).items():
-            if isinstance(loaded, ValueError):
-                raise loaded
-            setups[name] = {each.setup for each in loaded}
-        plan = Plan(study, solvers, instances, runner.memory_limit, store)
-        for solver in solvers:
-            store.follow_renaming(setups[solver.name], names_in_use=set(setups))
-            _say(plan.reuse(solver, setups[solver.name], store))
-        reused = plan.reused_ids()
-        store.begin_session(_details(study, solvers, plan, runner), reused)
-        _say(f"{len(plan):,} runs: {len(reused):,} reused, {len(plan) - len(reused):,} to do")
-        pace = 0.2 if sys.stderr.isatty() else 30  # a log file needs few updates
-        with tqdm(
-            total=len(plan),
-            initial=len(reused),
-            unit="run",
-            mininterval=pace,
-            maxinterval=60,
-            smoothing=0,
-        ) as bar:
-            return _Dispatcher(plan, runner, store, setups, bar).run()
+    instances = expand(study)
+    files = [folder, study_file, *(file for group in study.groups for file in group.files)]
+    study_files = frozenset(Path(file).resolve() for file in files if file)
+    limits = Limits(study.memory_limit, study.warmup_limit, study.load_limit, study_files)
+    with writing(folder) as store, closing(_runner(limits, jobs, scheduler)) as runner:
+        _say(f"Loading the solver{'s' if len(solvers) > 1 else ''} (the first time compiles)")
+        loadings = runner.load(solvers)
+        entrants = _entrants(solvers, loadings)
+        plan = Plan(study, list(entrants), instances, runner.memory_limit, runner.jobs)
+        reused = _reuse(store, plan, entrants)
+        details = _study_details(study, solvers, loadings, plan, runner)
+        store.begin_session(details, instances, reused.values())
+        to_do = details.planned - len(reused)
+        _say(f"{details.planned:,} runs: {len(reused):,} reused, {to_do:,} to do")
+        with _progress_bar(details.planned, len(reused)) as bar:
+            return Dispatcher(plan, entrants, runner, store, bar).run(done=reused)
 
 
 def _runner(limits: Limits, jobs: int, scheduler: str | None) -> Runner:
@@ -75,109 +62,102 @@ def _runner(limits: Limits, jobs: int, scheduler: str | None) -> Runner:
     return ClusterRunner(limits, scheduler)
 
 
-def _say(line: str) -> None:
-    if line:
-        print(line, file=sys.stderr)
-
-
-def _details(study: Study, solvers: list[Solver], plan: Plan, runner: Runner) -> dict[str, Any]:
-    settings = study.model_dump(exclude={"solvers"})
-    settings["memory_limit"] = runner.memory_limit
-    for group in settings["groups"]:
-        group["files"] = [anonymous(Path(file).name) for file in group["files"]]
-    return {
-        "study": settings,
-        "solvers": [
-            {
-                "name": solver.name,
-                "backend": solver.backend,
-                "knows": solver.knows,
-                "specialist": solver.specialist,
-                "external": bool(solver.command),
-            }
-            for solver in solvers
-        ],
-        "planned": len(plan),
-        "jobs": runner.capacity(),
-        **suite_version(),
-    }
-
-
-class _Dispatcher:
-    """Keeps the runner full, and stores each outcome as it arrives."""
-
-    def __init__(
-        self,
-        plan: Plan,
-        runner: Runner,
-        store: stores.Store,
-        setups: dict[str, set[Setup]],
-        bar: tqdm,
-    ) -> None:
-        self.plan, self.runner, self.store, self.setups, self.bar = plan, runner, store, setups, bar
-        self.running: dict[Future[Outcome], tuple[Solver, Slot]] = {}
-        self.finished: SimpleQueue[Future[Outcome] | None] = SimpleQueue()  # None: a signal
-        self.halted: set[str] = set()
-
-    def run(self) -> Ending:
-        with self._signals_queued():
-            for wave in self.plan.waves(self.runner.capacity()):
-                for solver, slot in wave:
-                    self._start(solver, slot)
-                    if not self._wait(until_below=self.runner.capacity()):
-                        return Ending.INTERRUPTED
-                if not self._wait(until_below=1):
-                    return Ending.INTERRUPTED
-        return Ending.SOLVER_CHANGED if self.halted else Ending.FINISHED
-
-    def _start(self, solver: Solver, slot: Slot) -> None:
-        if solver.name in self.halted:
-            return
-        if self.plan.has_fallen_off(solver.name, slot):
-            self._keep(
-                slot, Outcome(SKIPPED, next(iter(self.setups[solver.name])), this_machine(), True)
-            )
-            return
-        _, _, seed, time_limit, _ = slot.key
-        future = self.runner.submit(solver, Job(slot.instance.problem, time_limit, seed))
-        self.running[future] = solver, slot
-        future.add_done_callback(self.finished.put)
-
-    def _wait(self, until_below: int) -> bool:
-        """Store outcomes until fewer runs are under way. Return False on a signal."""
-        while len(self.running) >= until_below:
-            future = self.finished.get()
-            if future is None:
-                for done in [each for each in self.running if each.done()]:
-                    self._collect(done)
-                return False
-            self._collect(future)
-        return True
-
-    def _collect(self, future: Future[Outcome]) -> None:
-        solver, slot = self.running.pop(future)
-        try:
-            outcome = self.runner.outcome(future)
-        except ValueError as error:  # it no longer loads as it did; the others go on
-            self.halted.add(solver.name)
-            self.bar.write(f"error: {error}", file=sys.stderr)
+def _entrants(solvers: list[Solver], loadings: Loadings) -> dict[str, Entrant]:
+    """Among several, a user's solver that will not load is graded for it. Any other stops us."""
+    entrants = {}
+    for solver in solvers:
+        loading = loadings[solver.name]
+        if not isinstance(loading, LoadFailure):
+            entrants[solver.name] = Entrant(solver, [each.setup for each in loading])
+        elif solver.backend or len(solvers) == 1:
+            raise loading
         else:
-            self._keep(slot, outcome)
+            _say(f"error: {loading}")
+            setup = Setup(solver.name, Conditions(unknown="it did not load"))
+            entrants[solver.name] = Entrant(solver, [setup], str(loading))
+    return entrants
 
-    def _keep(self, slot: Slot, outcome: Outcome) -> None:
-        self.store.add_run(slot.key, outcome)
-        self.plan.note(outcome.setup.solver, slot, outcome.measured.status)
-        self.bar.update()
 
-    @contextmanager
-    def _signals_queued(self) -> Iterator[None]:
-        """As an exception, Ctrl-C could fall between a run's end and its storing."""
-        previous = {
-            number: signal.signal(number, lambda *_: self.finished.put(None))
-            for number in (signal.SIGINT, signal.SIGTERM)
-        }
-        try:
-            yield
-        finally:
-            for number, handler in previous.items():
-                signal.signal(number, handler)
+def _reuse(store: Store, plan: Plan, entrants: dict[str, Entrant]) -> dict[tuple[str, RunKey], int]:
+    """The id of each stored run that still holds."""
+    reused = {}
+    for name, (solver, setups, failure) in entrants.items():
+        if failure:
+            continue
+        instances = {slot.key: slot.instance for slot in plan.slots_of(name)}
+        runs, notes = find_reusable(store, solver, setups, list(instances), set(entrants))
+        for note in notes:
+            _say(note)
+        for key, run in runs.items():
+            reused[name, key] = run.id
+            plan.note(name, instances[key], run.status)
+    return reused
+
+
+def _progress_bar(total: int, done: int) -> tqdm:
+    """As text, which a terminal and every notebook can show."""
+    is_watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+    pace = 0.2 if is_watched else 30  # a log file needs few updates
+    return tqdm(total=total, initial=done, unit="run", mininterval=pace, miniters=1, smoothing=0)
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr)
+
+
+def _study_details(
+    study: Study, solvers: list[Solver], loadings: Loadings, plan: Plan, runner: Runner
+) -> StudyDetails:
+    settings = study.model_dump(exclude={"solvers": True, "groups": {"__all__": {"solvers"}}})
+    for group in settings["groups"]:
+        group["files"] = [Path(file).name for file in group["files"]]
+    groups = [
+        GroupDetails(
+            encodable(group.name),
+            [solver.name for solver in solvers if solver.name in group.solver_names],
+            group.time_limit or study.time_limit,
+            group.repeats or study.repeats,
+            group.ladder,
+        )
+        for group in study.groups
+    ]
+    return StudyDetails(
+        name=encodable(study.name),
+        solvers=[_solver_details(each, loadings[each.name], plan) for each in solvers],
+        groups=groups,
+        time_limit=study.time_limit,
+        memory_limit=runner.memory_limit,
+        planned=plan.planned.total(),
+        jobs=runner.jobs,
+        seed=study.seed,
+        started=datetime.now(UTC).isoformat(timespec="seconds"),
+        settings=_publishable(settings),
+        **suite_version(),
+    )
+
+
+def _solver_details(
+    solver: Solver, loading: list[Loaded] | LoadFailure, plan: Plan
+) -> SolverDetails:
+    failed = isinstance(loading, LoadFailure)
+    description = Description("It did not load.") if failed else loading[0].description  # type: ignore[index]
+    return SolverDetails(
+        name=solver.name,
+        backend=solver.backend,
+        kind=solver.kind,
+        options=_publishable(solver.options),
+        external=bool(solver.command),
+        description=Description(*_publishable(description)),
+        planned=plan.planned[solver.name],
+    )
+
+
+def _publishable(value: Any) -> Any:
+    """Any value as JSON can hold it, with nothing in it that names the user."""
+    if isinstance(value, Mapping):
+        return {encodable(str(key)): _publishable(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return list(map(_publishable, value))
+    if value is None or isinstance(value, (bool, int, float)):
+        return value
+    return anonymous(str(value))

@@ -1,214 +1,156 @@
-"""The SQLite store. Each run is committed as it ends, and no measured run is ever deleted."""
+"""What a runner writes to the store. No measured run is ever deleted."""
 
-import fcntl
 import json
-import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
-from datetime import UTC, datetime
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
 
 from experiments.execution.conditions import Conditions, Setup
 from experiments.execution.messages import Outcome
-from experiments.storage.provenance import Machine
+from experiments.storage import database
+from experiments.storage.database import Database, Rows
+from experiments.storage.details import SolverDetails, StudyDetails, board_key
+from experiments.storage.formats import FORMAT
+from experiments.storage.provenance import Machine, anonymous, encodable
 from experiments.study.instances import Instance
-from solvers.checking.theorems import verdict
+from experiments.study.plan import RunKey
+from solvers import Certificate, GraphProblem, Status, verdict
 
-FORMAT = 1
-STORE = "runs.sqlite"
+STUDY, SOLVER = TypeAdapter(StudyDetails), TypeAdapter(SolverDetails)
+MAX_SHIPPED_EVIDENCE = 2500  # squares: it is kept only to be drawn
 
-SCHEMA = f"""
-BEGIN;
-CREATE TABLE sessions (id INTEGER PRIMARY KEY, started TEXT, details TEXT);
-CREATE TABLE machines (
-    id INTEGER PRIMARY KEY, name TEXT, cpu TEXT, os TEXT, cores INTEGER, memory_mb INTEGER,
-    UNIQUE (name, cpu, os, cores, memory_mb));
-CREATE TABLE setups (
-    id INTEGER PRIMARY KEY, solver TEXT, conditions TEXT, UNIQUE (solver, conditions));
-CREATE TABLE instances (
-    id INTEGER PRIMARY KEY, key TEXT UNIQUE, name TEXT, group_name TEXT, board TEXT,
-    position INTEGER, rows INTEGER, cols INTEGER, start_row INTEGER, start_col INTEGER,
-    end_row INTEGER, end_col INTEGER, closed INTEGER, leaper TEXT, holes INTEGER,
-    hole_squares TEXT, theorem INTEGER);
-CREATE TABLE runs (
-    id INTEGER PRIMARY KEY, current INTEGER, session INTEGER REFERENCES sessions,
-    machine INTEGER REFERENCES machines, setup INTEGER REFERENCES setups,
-    instance INTEGER REFERENCES instances, repeat INTEGER, seed INTEGER, time_limit REAL,
-    memory_limit INTEGER, status TEXT, seconds REAL, cpu_seconds REAL, nodes INTEGER,
-    peak_mb REAL, certified INTEGER, warmed_up INTEGER, message TEXT);
-CREATE TABLE tours (instance INTEGER PRIMARY KEY REFERENCES instances, solver TEXT, squares TEXT);
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
-
-RunKey = tuple[int, int, int, float, int]  # instance, repeat, seed, time limit, memory limit
+_json = partial(json.dumps, separators=(",", ":"))
 
 
-@contextmanager
-def reading(folder: Path) -> Iterator[sqlite3.Connection]:
-    """One consistent view of a store, even while a runner writes to it."""
-    path = folder / STORE
-    if not path.is_file():
-        raise ValueError(f"{folder} holds no {STORE}")
-    with (
-        _explained(path),
-        closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db,
-    ):
-        db.execute("BEGIN")
-        if not _has_our_tables(db, path):
-            raise ValueError(f"{path} holds no runs")
-        yield db
+class StoredRun(NamedTuple):
+    id: int
+    key: RunKey
+    status: Status
 
 
 @contextmanager
 def writing(folder: Path) -> Iterator["Store"]:
     """Open or make a store, for this runner alone."""
-    path = folder / STORE
-    folder.mkdir(parents=True, exist_ok=True)
-    with _explained(path), closing(sqlite3.connect(path)) as db:
-        _has_our_tables(db, path)  # so that a store we must refuse gets no lock file either
-        with (folder / "runner.lock").open("a") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise ValueError(f"another runner is using {folder}: give another --out") from None
-            # A commit to the log costs microseconds, and survives the death of this process.
-            db.execute("PRAGMA journal_mode = WAL")
-            db.execute("PRAGMA synchronous = NORMAL")
-            if not _has_our_tables(db, path):
-                db.executescript(SCHEMA)
-            try:
-                yield Store(db)
-            finally:
-                with suppress(
-                    sqlite3.Error
-                ):  # leave one file, unless a reader or a full disk objects
-                    db.rollback()
-                    db.execute("PRAGMA journal_mode = DELETE")
-
-
-def _has_our_tables(db: sqlite3.Connection, path: Path) -> bool:
-    (version,) = db.execute("PRAGMA user_version").fetchone()
-    if version > FORMAT:
-        raise ValueError(
-            f"{path} has format {version}, newer than this release's {FORMAT}: upgrade to read it"
-        )
-    if version != FORMAT and db.execute("SELECT 1 FROM sqlite_master").fetchone():
-        raise ValueError(f"{path} is another program's database")
-    return version == FORMAT
-
-
-@contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.Error as error:
-        full = getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR"))
-        advice = ". Stored runs are safe: free some disk space, and run the same command again"
-        raise OSError(f"{path}: {error}{advice * full}") from None
+    with database.writing(folder) as opened:
+        yield Store(opened)
 
 
 class Store:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self.db = db
-        self.session = 0
-        self.ids: dict[Machine | Setup, int] = {}
+    """Look at the earlier runs, call `begin_session` once, and then add runs."""
 
-    def add_instances(self, instances: list[Instance]) -> list[int]:
-        """Return their ids. Names and groups are those of the latest study."""
-        keys = [instance.key for instance in instances]
-        self.db.executemany(
-            f"INSERT INTO instances VALUES (NULL{', ?' * 16}) ON CONFLICT (key) DO UPDATE SET"
-            " name = excluded.name, group_name = excluded.group_name, board = excluded.board,"
-            " position = excluded.position",
-            ((keys[index], *_columns(each, index)) for index, each in enumerate(instances)),
-        )
-        ids = dict(self.db.execute("SELECT key, id FROM instances"))
-        return [ids[key] for key in keys]
-
-    def follow_renaming(self, setups: set[Setup], names_in_use: set[str]) -> None:
-        """Give a solver the runs that it made under a name which the study no longer uses."""
-        for solver, conditions in setups:
-            rows = self.db.execute(
-                "SELECT solver, id FROM setups WHERE conditions = ?", [conditions.to_json()]
+    def __init__(self, opened: Database) -> None:
+        self.database, self.db = opened, opened.db
+        self.setups = {
+            Setup(solver, Conditions.from_json(conditions)): id_
+            for id_, solver, conditions in self.db.execute(
+                "SELECT id, solver, conditions FROM setups ORDER BY id"
             )
-            stored = dict(rows)
-            if solver not in stored and (former := stored.keys() - names_in_use):
-                self.db.execute(
-                    "UPDATE setups SET solver = ? WHERE id = ?", [solver, stored[min(former)]]
-                )
+        }
+        self.machines = {
+            Machine(*facts): id_ for id_, *facts in self.db.execute("SELECT * FROM machines")
+        }
+        self.instances: dict[str, int] = {}
+        self.solvers: dict[str, str] = {}  # the details of each, as JSON
+        self.evidenced: set[tuple[str, str]] = set()
+        self.session = self.last_run = 0
 
-    def earlier_setups(self, solver: str) -> dict[int, Setup]:
-        """The setups that have runs under this name, the most recently run last."""
+    def runs_of(self, setups: Iterable[Setup]) -> Iterator[tuple[Setup, StoredRun]]:
+        """The runs that were really done, the oldest first."""
+        by_id = {self.setups[setup]: setup for setup in setups}
         rows = self.db.execute(
-            "SELECT setup, conditions FROM runs JOIN setups ON setups.id = setup"
-            " WHERE solver = ? GROUP BY setup ORDER BY max(runs.id)",
-            [solver],
+            "SELECT setup, runs.id, status, key, repeat, seed, time_limit, memory_limit, jobs"
+            " FROM runs JOIN instances ON instances.id = instance"
+            f" WHERE setup IN ({','.join(map(str, by_id))}) AND status != 'skipped'"
+            " ORDER BY runs.id"
         )
-        return {id_: Setup(solver, Conditions.from_json(conditions)) for id_, conditions in rows}
+        for setup, id_, status, *key in rows:
+            yield by_id[setup], StoredRun(id_, RunKey(*key), Status(status))
 
-    def measured_runs(self, setup: int) -> Iterator[tuple[RunKey, int, str]]:
-        """(key, id, status) of each."""
-        rows = self.db.execute(
-            "SELECT instance, repeat, seed, time_limit, memory_limit, id, status FROM runs"
-            " WHERE setup = ? AND status != 'skipped'",
-            [setup],
-        )
-        return ((row[:5], row[5], row[6]) for row in rows)
+    def rename(self, setup: Setup, solver: str) -> Setup:
+        """Hand a setup's runs to another name. This is committed when the session begins."""
+        renamed = setup._replace(solver=solver)
+        if renamed not in self.setups:
+            self.setups[renamed] = id_ = self.setups.pop(setup)
+            self.db.execute("UPDATE setups SET solver = ? WHERE id = ?", [solver, id_])
+        return renamed
 
-    def begin_session(self, details: dict[str, Any], reused: Iterable[int]) -> None:
-        """In one transaction, make the reused runs the only ones that reports see."""
-        started = datetime.now(UTC).isoformat(timespec="seconds")
+    def begin_session(
+        self, study: StudyDetails, instances: list[Instance], reused: Iterable[int]
+    ) -> None:
+        """In one transaction, make this the study that reports show, with the reused runs."""
+        self.solvers = {each.name: SOLVER.dump_json(each).decode() for each in study.solvers}
         with self.db:
-            self.session = self.db.execute(
-                "INSERT INTO sessions VALUES (NULL, ?, ?) RETURNING id",
-                [started, json.dumps(details)],
-            ).fetchall()[0][0]
+            self._add_instances(instances)
+            row = study.started, FORMAT, STUDY.dump_json(study).decode()
+            added = self.db.execute("INSERT INTO sessions VALUES (NULL, ?, ?, ?)", row)
+            self.session = added.lastrowid or 0
             self.db.execute("DELETE FROM runs WHERE status = 'skipped'")  # the ladder decides anew
             self.db.execute("UPDATE runs SET current = 0 WHERE current")
             self.db.executemany("UPDATE runs SET current = 1 WHERE id = ?", zip(reused))
+        (self.last_run,) = self.db.execute("SELECT coalesce(max(id), 0) FROM runs").fetchone()
+
+    def _add_instances(self, instances: list[Instance]) -> None:
+        """All but the problem itself is as the latest study has it."""
+        self.db.executemany(
+            "INSERT INTO instances VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
+            " ON CONFLICT (key) DO UPDATE SET"
+            " name = excluded.name, group_name = excluded.group_name, board = excluded.board,"
+            " position = excluded.position, theorem = excluded.theorem, details = excluded.details",
+            (_instance_row(each, position) for position, each in enumerate(instances)),
+        )
+        self.instances = dict(self.db.execute("SELECT key, id FROM instances"))
 
     def add_run(self, key: RunKey, outcome: Outcome) -> None:
-        measured = outcome.measured
-        with self.db:
-            owners = self._id("machines", outcome.machine), self._id("setups", outcome.setup)
-            self.db.execute(
-                f"INSERT INTO runs VALUES (NULL, 1{', ?' * 16})",
-                (
-                    *(self.session, *owners, *key),
-                    *(
-                        measured.status.value,
-                        measured.seconds,
-                        measured.cpu_seconds,
-                        measured.nodes,
-                    ),
-                    *(measured.peak_mb, measured.certified, outcome.warmed_up, measured.message),
-                ),
-            )
-            if measured.tour:
-                self.db.execute(
-                    "INSERT OR IGNORE INTO tours VALUES (?, ?, ?)",
-                    (key[0], outcome.setup.solver, json.dumps(measured.tour)),
-                )
+        rows: Rows = {}
+        machine, setup = outcome.machine, outcome.setup
+        if machine not in self.machines:
+            self.machines[machine] = max(self.machines.values(), default=0) + 1
+            rows["machines"] = [[self.machines[machine], *machine]]
+        if (setup_id := self.setups.get(setup)) is None:
+            setup_id = self.setups[setup] = max(self.setups.values(), default=0) + 1
+            conditions = setup.conditions.to_json()
+            rows["setups"] = [[setup_id, setup.solver, conditions, self.solvers[setup.solver]]]
 
-    def _id(self, table: str, row: Machine | Setup) -> int:
-        if row not in self.ids:
-            (self.ids[row],) = self.db.execute(
-                f"INSERT INTO {table} VALUES (NULL{', ?' * len(row)})"
-                " ON CONFLICT DO UPDATE SET id = id RETURNING id",
-                (row.solver, row.conditions.to_json()) if isinstance(row, Setup) else row,
-            ).fetchall()[0]
-        return self.ids[row]
+        self.last_run += 1
+        measures = outcome.measured._asdict()
+        for kind in "tour", "certificate":
+            squares = measures.pop(kind)
+            if squares is not None and (key.instance, kind) not in self.evidenced:
+                self.evidenced.add((key.instance, kind))
+                rows.setdefault("evidence", []).append([self.last_run, kind, _json(squares)])
+        rows["runs"] = [
+            [
+                *(self.last_run, True, self.session, self.machines[machine], setup_id),
+                *(self.instances[key.instance], key.repeat, key.seed),
+                *(key.time_limit, key.memory_limit, key.jobs),
+                *map(measures.pop, ("status", "seconds", "cpu_seconds", "nodes", "peak_mb")),
+                *(measures.pop("certified"), outcome.warmed_up),
+                anonymous(measures.pop("message")),  # a cluster's worker may be another user
+                _json({name: value for name, value in measures.items() if value is not None}),
+            ]
+        ]
+        self.database.append(rows)
 
 
-def _columns(instance: Instance, position: int) -> tuple[Any, ...]:
-    problem = instance.problem
-    return (
-        *(instance.name, instance.group.name, instance.board, position, problem.rows, problem.cols),
-        *(problem.start or (None, None)),
-        *(problem.end or (None, None)),
-        *(problem.closed, "{},{}".format(*problem.leaper), len(problem.holes)),
-        json.dumps(sorted(problem.holes)),
-        verdict(problem).has_tour,
-    )
+def _instance_row(instance: Instance, position: int) -> list[Any]:
+    problem, known = instance.problem, instance.known
+    record = problem.to_record()
+    details: dict[str, Any] = {
+        "board_key": board_key(record),
+        "series": encodable(instance.series),
+        "parameters": dict(instance.parameters),
+    }
+    if known:
+        details |= {"has_tour": known.has_tour, "grounds": known.grounds}
+        if known.evidence is not None and len(known.evidence) <= MAX_SHIPPED_EVIDENCE:
+            is_certificate = isinstance(known.evidence, Certificate)
+            squares = list(known.evidence) if is_certificate else known.evidence.nodes
+            if isinstance(problem, GraphProblem):
+                squares = [problem.index[node] for node in squares]
+            details["certificate" if is_certificate else "tour"] = squares
+    names = map(encodable, (instance.name, instance.group.name, instance.board))
+    return [problem.key, *names, position, verdict(problem).has_tour, _json(details), _json(record)]

@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 import experiments
-from experiments.storage.session import run_study
+from experiments.storage.session import run_session
 from experiments.study.settings import find_study, read_study
 
 PREAMBLE = """\
@@ -31,8 +31,8 @@ class Lab:
         (self.folder / name).write_text(PREAMBLE * name.endswith(".py") + text)
 
     def run(self, study="default", jobs=1, scheduler=None, **flags):
-        parsed = read_study(find_study(study), flags)
-        self.ending = run_study(*parsed, self.out, jobs, scheduler)
+        file = find_study(study)
+        self.ending = run_session(*read_study(file, flags), self.out, jobs, scheduler, file)
         return self.runs()
 
     def runs(self, **options):

@@ -1,51 +1,57 @@
-"""Stores with times of the test's choosing, for checking what reports make of them."""
+"""Stores with runs of the test's choosing."""
 
 from experiments.analysis.overview import Analysis
-from experiments.execution.conditions import Conditions
-from experiments.execution.messages import Measured, Outcome, Setup
+from experiments.execution.conditions import Conditions, Setup
+from experiments.execution.messages import Measured, Outcome
 from experiments.storage import store as stores
+from experiments.storage.details import GroupDetails, SolverDetails, StudyDetails
 from experiments.storage.provenance import Machine
 from experiments.storage.results import read_results
 from experiments.study.instances import Instance
+from experiments.study.plan import RunKey
 from experiments.study.settings import Group
-from solvers import Problem, Status, backends
+from solvers import Kind, Problem, Status, backends
 
 LIMIT = 10.0
 SIX_BY_SIX = [Problem(6, 6, start) for start in Problem(6, 6).squares()]
 
 
-def fabricate(folder, times, problems=SIX_BY_SIX, cpus=("Test CPU",)):
-    """`times[solver][i]` is a run of problem i, or a list of its repeats.
+def fabricate(*arguments, **options):
+    return Analysis(stored(*arguments, **options))
 
-    A run is the seconds in which it was solved, a status, or (status, seconds, nodes).
+
+def stored(folder, times, problems=SIX_BY_SIX, cpus=("Test CPU",), known=None):
+    """Add a study to the folder's store, and return its `Results`.
+
+    `times[solver][i]` is a run of problem i, or a list of its repeats. A run is a `Measured`,
+    the seconds in which it was solved, a status, or (status, seconds, nodes).
     """
     group = Group(name="g", sizes=["6"])
-    instances = [Instance(each, str(each), f"{each.rows}x{each.cols}", group) for each in problems]
+    instances = [
+        Instance(each, str(each), str(each).partition(" ")[0], group, known=known)
+        for each in problems
+    ]
+    kinds = {name: kind for kind in Kind for name in backends(kind)}
     solvers = [
-        {
-            "name": name,
-            "backend": name if name in backends() else "",
-            "knows": "",
-            "specialist": name == "auto",
-            "external": False,
-        }
+        SolverDetails(name, name if name in kinds else "", kinds.get(name, Kind.SEARCH))
         for name in times
     ]
-    session = {"study": {"name": "s", "seed": 0, "memory_limit": 1}, "solvers": solvers, "jobs": 1}
+    study = StudyDetails("s", solvers, [GroupDetails("g", list(times), LIMIT)], LIMIT, 1, 0)
     with stores.writing(folder) as store:
-        ids = store.add_instances(instances)
-        store.begin_session(session | {"planned": 0, "version": "", "commit": ""}, [])
+        store.begin_session(study, instances, [])
         for solver, row in times.items():
-            setup = Setup(solver, Conditions())
+            setup = Setup(solver, Conditions.of(code={solver: solver}))
             for index, runs in enumerate(row):
                 machine = Machine("m", cpus[index % len(cpus)], "Test OS", 2, 1)
                 for repeat, run in enumerate(runs if isinstance(runs, list) else [runs]):
-                    outcome = Outcome(_measured(run), setup, machine, True)
-                    store.add_run((ids[index], repeat, repeat, LIMIT, 1), outcome)
-    return Analysis(read_results(folder))
+                    key = RunKey(problems[index].key, repeat, repeat, LIMIT, 1, 1)
+                    store.add_run(key, Outcome(_measured(run), setup, machine, True))
+    return read_results(folder)
 
 
 def _measured(run):
+    if isinstance(run, Measured):
+        return run
     if not isinstance(run, tuple):
         run = (
             (run, LIMIT if run == "timeout" else 1e-6, None)

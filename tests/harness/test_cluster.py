@@ -54,7 +54,7 @@ def test_a_study_survives_the_death_of_a_worker(lab, cluster):
     killer.join()
     assert list(runs["repeat"]) == [*range(40)] * 2
     assert list(runs["status"]) == ["solved"] * 40 + ["timeout"] + ["wrong"] * 39
-    assert set(lab.run(**study)["session"]) == {1}  # the same CPU and code: all reused
+    assert set(lab.run(**study, jobs=2)["session"]) == {1}  # the same CPU and code: all reused
 
 
 def test_a_killed_runner_leaves_nothing_on_the_cluster(lab, cluster):

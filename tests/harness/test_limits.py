@@ -131,7 +131,7 @@ def test_each_no_is_checked_and_its_support_recorded(lab):
 
     assert verdicts("liar.py") == ["theorem", "nothing yet", "nothing yet"]
     assert verdicts("liar.py[k=1]", "liar.py[k=2]") == ["theorem", "nothing yet", "nothing yet"]
-    assert verdicts("liar.py", "recursive") == ["theorem", "wrong", "another solver"]
+    assert verdicts("liar.py", "sat") == ["theorem", "wrong", "another solver"]
     assert verdicts("recursive", "liar.py") == ["theorem", "solved", "nothing yet"]
     assert verdicts("liar.py", "twofactor") == ["theorem", "wrong", "certificate"]
 

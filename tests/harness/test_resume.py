@@ -2,6 +2,7 @@
 
 import getpass
 import resource
+import shlex
 import signal
 import sqlite3
 import subprocess
@@ -10,20 +11,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from support import ROOT, command, wait_until
+from support import command, wait_until
 
-STUDY = [
-    "--solvers",
-    "mine.py",
-    "--sizes",
-    "3x4",
-    "--repeats",
-    "40",
-    "--time-limit",
-    "99",
-    "--out",
-    "out",
-]
+from experiments.storage.dispatch import Ending
+
+STUDY = shlex.split("--solvers mine.py --sizes 3x4 --repeats 40 --time-limit 99 --jobs 1 --out out")
 STALLS_ON_ITS_TENTH_RUN = """
 def find_tour(problem, budget):
     if budget.remaining() > 9:  # not a warm-up
@@ -57,15 +49,15 @@ def test_resumes_after_a_signal(lab, stop):
 
 def test_resumes_after_a_full_disk(lab):
     def small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
-    lab.write("mine.py", "find_tour = honest")
-    failed = command("experiments.run", *STUDY, preexec_fn=small_disk)
+    study = "--solvers", "recursive", "--sizes", "3x4", "--repeats", 1000, "--jobs", 1
+    failed = command("experiments.run", *study, "--out", "out", preexec_fn=small_disk)
     assert (failed.returncode, "Stored runs are safe" in failed.stderr) == (2, True)
     kept = lab.runs()
-    assert 0 < len(kept) < 40
-    runs = lab.run(solvers=["mine.py"], sizes=["3x4"], repeats=40, time_limit=99.0)
-    assert list(runs["repeat"]) == list(range(40))
+    assert 0 < len(kept) < 1000
+    runs = lab.run(solvers=["recursive"], sizes=["3x4"], repeats=1000)
+    assert list(runs["repeat"]) == list(range(1000))
     assert set(kept["seconds"]) < set(runs["seconds"])
 
 
@@ -73,7 +65,7 @@ def test_runs_only_what_is_new(lab):
     lab.write("mine.py", "find_tour = honest")
     lab.run(solvers=["mine.py"], sizes=["3x4"])
     lab.run(solvers=["mine.py"], sizes=["3x4"], repeats=2)
-    lab.run(solvers=["mine.py"], sizes=["3x4", "3x3"], repeats=2, jobs=2)
+    lab.run(solvers=["mine.py"], sizes=["3x4", "3x3"], repeats=2)
     runs = lab.run(solvers=["mine.py", "recursive"], sizes=["3x4", "3x3"], repeats=2)
     assert list(runs["session"]) == [1, 2, 3, 3, 4, 4, 4, 4]
     assert len(lab.run(solvers=["recursive"], sizes=["3x3"])) == 1
@@ -133,7 +125,8 @@ def test_code_that_changes_midway_is_not_mixed_in(lab):
         """,
     )
     runs = lab.run(solvers=["mine.py", "warnsdorff"], sizes=["6"], repeats=2)
-    assert (lab.ending, list(runs["solver"])) == (2, ["mine", "warnsdorff", "warnsdorff"])
+    assert lab.ending is Ending.SOLVER_CHANGED
+    assert list(runs["solver"]) == ["mine", "warnsdorff", "warnsdorff"]
 
 
 def test_a_renamed_solver_keeps_its_runs(lab):
@@ -172,38 +165,33 @@ def test_a_change_in_any_part_of_a_command_makes_runs_stale(lab, arguments, file
         assert list(lab.run(solvers=[{"command": arguments}], sizes=["5"])["session"]) == [session]
 
 
-def test_a_newer_store_is_refused_untouched(lab):
-    lab.out.mkdir()
-    with closing(sqlite3.connect(lab.out / "runs.sqlite")) as db:
-        db.execute("PRAGMA user_version = 99")
-    before = (lab.out / "runs.sqlite").read_bytes()
-    for use in lab.runs, lab.run:
-        with pytest.raises(ValueError, match="format 99"):
-            use()
-    assert [path.read_bytes() for path in lab.out.iterdir()] == [before]
+def test_runs_made_side_by_side_are_not_taken_for_runs_made_alone(lab, capsys):
+    for jobs, session in (2, 1), (1, 2), (2, 1):
+        runs = lab.run(solvers=["recursive"], sizes=["3x4"], jobs=jobs)
+        assert (runs["jobs"][0], runs["session"][0]) == (jobs, session)
+    assert capsys.readouterr().err.count("the number of jobs (2 to 1)") == 1
 
 
-def test_a_store_of_format_1_opens_whole(lab):
-    lab.out.mkdir()
-    with closing(sqlite3.connect(lab.out / "runs.sqlite")) as db:
-        db.executescript((ROOT / "tests/data/store-format-1.sql").read_text())
-    assert list(lab.runs()["status"]) == ["solved", "infeasible"] * 2
-    assert list(lab.runs()["nodes"][:2]) == [12, 15]
-    assert command("experiments.run", "--report-only", "--out", lab.out).returncode == 0
-    lab.run(solvers=["recursive"], sizes=["5"])
-    assert len(lab.runs(earlier=True)) == 5
+def test_an_error_always_runs_again(lab, capsys):
+    lab.run(solvers=["recursive"], sizes=["3x4"], repeats=2)
+    with closing(sqlite3.connect(lab.out / "runs.sqlite")) as db, db:
+        db.execute("UPDATE runs SET status = 'error' WHERE repeat = 1")
+    runs = lab.run(solvers=["recursive"], sizes=["3x4"], repeats=2)
+    assert (list(runs["status"]), list(runs["session"])) == (["solved"] * 2, [1, 2])
+    assert "1 stored run again that ended in an error" in capsys.readouterr().err
 
 
 def test_the_store_names_no_user(lab, monkeypatch):
     monkeypatch.setenv("HOME", str(lab.folder))
     monkeypatch.setenv("LOGNAME", "someone")
     lab.write("board.txt", "....\n....\n....")
-    lab.write("mine.py", "def find_tour(problem, budget, at): open(f'{at}/by-someone/x')")
-    runs = lab.run(solvers=[f"{lab.folder}/mine.py[at={lab.folder}]"], instances=[str(lab.folder)])
+    lab.write("mine.py", "def find_tour(problem, budget, at, by): open(f'{at}/by-someone/x')")
+    solver = f"{lab.folder}/mine.py[at={lab.folder},by=/scratch/Someone2/someone.bin]"
+    runs = lab.run(solvers=[solver], instances=[str(lab.folder / "board.txt")])
     assert "~/by-USER/x" in runs["message"][0]
     stored = (lab.out / "runs.sqlite").read_bytes().decode(errors="replace")
     assert str(Path.home()) not in stored
-    assert getpass.getuser() not in stored
+    assert getpass.getuser() not in stored.lower()
     assert all(word in stored for word in ("commit", "python", "seed", "cpu"))
 
 

@@ -1,0 +1,122 @@
+"""What is known of each instance, and so whether a solver's "no tour" stands.
+
+A tour proves itself. A "no" does not, so it is held against all else that the store knows.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from experiments.storage.details import SolverDetails
+from solvers import AnyProblem, GraphProblem, Kind, validate
+
+# Modules and libraries that carry a problem and its answer to and fro, and decide nothing.
+PLUMBING = re.compile(
+    r"function|solvers|experiments(\..*)?"
+    r"|solvers\.(model|contract|formats)(\..*)?|solvers\.(checking|encodings|kernels)"
+    r"|solvers\.(checking\.(validator|certificate)|kernels\.(board|jit|cache))"
+    r"|solvers\.core\.(?!depthfirst|matching|colours|theory|circuit).*"  # in format 1
+)
+PLAIN_LIBRARIES = {
+    *("python", "numpy", "numba", "llvmlite", "immutabledict", "platformdirs", "psutil"),
+    *("cloudpickle", "filelock", "pillow", "matplotlib", "knights-tour-bench"),
+}
+
+
+class Witness(NamedTuple):
+    """A solver as it was set up for some runs."""
+
+    details: SolverDetails
+    code: Mapping[str, str]  # the digest of each module or file, by name
+    libraries: Mapping[str, str]  # the version of each
+
+    def deciding_parts(self, by_check: bool) -> frozenset[str]:
+        """The code and engines of which a single fault could make it say a false "no"."""
+        backend, description = self.details.backend, self.details.description
+        parts = {f"library {name}" for name in set(self.libraries) - PLAIN_LIBRARIES}
+        if backend and self.details.kind is Kind.GENERAL and not by_check:
+            # They all share our checks, which did not speak here, and our statement of the problem.
+            named = {"engine": description.engine, "model": description.model}
+            parts |= {f"{what} {name.lower()}" for what, name in named.items() if name}
+            return frozenset({f"solvers.{backend}", *parts})
+        for name, digest in self.code.items():
+            if not PLUMBING.fullmatch(name):
+                parts |= {name, digest}  # a copy of a file is the same code
+        if by_check:
+            parts.add("a check")
+        return frozenset(parts or {self.details.name})
+
+
+def recheck(problem: AnyProblem, tour: Sequence[Any]) -> None:
+    """Raise InvalidTour unless a stored tour is one."""
+    validate(problem.unlabelled() if isinstance(problem, GraphProblem) else problem, list(tour))
+
+
+def check_denials(runs: pd.DataFrame, witnesses: Mapping[int, Witness]) -> None:
+    """Mark a contradicted `infeasible` as `wrong`, and add the columns `support` and `answer`.
+
+    Each run comes with what is known of its instance: `toured` if it has a validated tour, and
+    `theorem` and `known`, each 1 for a tour, 0 for none, or blank.
+    """
+    instance = runs["instance_key"]
+    certified = runs["certified"].groupby(instance).transform("any")
+    # A proof outweighs the answer that came with an instance.
+    against = {
+        "by a theorem there is": runs["theorem"] == 1,
+        "a validated tour exists": runs["toured"],
+        "the instance is known to have one": (runs["known"] == 1) & ~certified,
+    }
+    reason = np.select([*against.values()], [*against], "")
+    has_tour = reason != ""
+    refuted = (runs["status"] == "infeasible") & has_tour
+    runs.loc[refuted, "status"] = "wrong"
+    runs.loc[refuted, "message"] = [f"said there is no tour, but {why}" for why in reason[refuted]]
+    mistaken = (runs["status"] == "solved") & (runs["known"] == 0)
+    runs.loc[mistaken, "message"] = "its tour is valid, so the known answer, no tour, is mistaken"
+
+    denied = runs["status"] == "infeasible"
+    grounds = {
+        "theorem": runs["theorem"] == 0,
+        "certificate": certified,
+        "known answer": runs["known"] == 0,
+    }
+    settled = np.logical_or.reduce([*grounds.values()])
+    seconded, confirmed = _by_witnesses(runs, denied & ~settled, witnesses)
+    support = np.select([*grounds.values(), seconded], [*grounds, "another solver"], "nothing yet")
+    runs["support"] = np.where(denied, support, "")
+    runs["answer"] = np.select([has_tour, settled | confirmed], ["tour", "no tour"], "unknown")
+
+
+def _by_witnesses(
+    runs: pd.DataFrame, doubted: "pd.Series[bool]", witnesses: Mapping[int, Witness]
+) -> tuple["pd.Series[bool]", "pd.Series[bool]"]:
+    """For each run: whether another solver backs its "no", and if two agree on its instance."""
+    liars = [
+        witnesses[setup].code for setup in runs.loc[runs["status"] == "wrong", "setup"].unique()
+    ]
+    denials = runs[doubted]
+    speakers = list(zip(denials["setup"], denials["settled_by_check"].fillna(False), strict=True))
+    parts = {
+        (setup, by_check): witnesses[setup].deciding_parts(by_check)
+        for setup, by_check in set(speakers)
+    }
+    trusted: dict[str, set[frozenset[str]]] = {key: set() for key in denials["instance_key"]}
+    for key, (setup, by_check) in zip(denials["instance_key"], speakers, strict=True):
+        if witnesses[setup].code not in liars:  # code that has been wrong is no witness
+            trusted[key].add(parts[setup, by_check])
+
+    seconded = [
+        run
+        for run, key, speaker in zip(denials.index, denials["instance_key"], speakers, strict=True)
+        if any(map(parts[speaker].isdisjoint, trusted[key]))
+    ]
+    confirmed = [
+        key
+        for key, voices in trusted.items()
+        if any(one.isdisjoint(other) for one, other in combinations(voices, 2))
+    ]
+    return runs.index.to_series().isin(seconded), runs["instance_key"].isin(confirmed)

@@ -1,0 +1,119 @@
+"""Keeping the runner full, and storing each run as it ends."""
+
+import signal
+import sys
+import threading
+from collections.abc import Container, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from enum import Enum, auto
+from queue import Empty, SimpleQueue
+from typing import NamedTuple
+
+from tqdm import tqdm
+
+from experiments.execution.conditions import Setup
+from experiments.execution.messages import Job, Measured, Outcome, Runner
+from experiments.storage.database import COMMIT_SECONDS
+from experiments.storage.provenance import this_machine
+from experiments.storage.store import Store
+from experiments.study.contestant import Solver
+from experiments.study.plan import Plan, RunKey, Slot
+from solvers import Status
+
+SKIPPED = Measured(Status.SKIPPED, message="not measured: it decided nothing at two smaller sizes")
+
+
+class Ending(Enum):
+    FINISHED = auto()
+    SOLVER_CHANGED = auto()  # its code was edited midway, so it got no more runs
+    INTERRUPTED = auto()
+
+
+class Entrant(NamedTuple):
+    """A solver, once the runner has tried to load it."""
+
+    solver: Solver
+    setups: list[Setup]  # one for each kind of machine
+    failure: str = ""  # why it did not load
+
+
+class Dispatcher:
+    def __init__(
+        self, plan: Plan, entrants: dict[str, Entrant], runner: Runner, store: Store, bar: tqdm
+    ) -> None:
+        self.plan, self.entrants = plan, entrants
+        self.runner, self.store, self.bar = runner, store, bar
+        self.running: dict[Future[Outcome], tuple[str, Slot]] = {}
+        self.finished: SimpleQueue[Future[Outcome] | None] = SimpleQueue()  # None: a signal
+        self.interrupted = False
+        self.halted: set[str] = set()
+
+    def run(self, done: Container[tuple[str, RunKey]]) -> Ending:
+        """Do the plan's runs, except those that are done."""
+        with self._signals_queued():
+            for wave in self.plan.waves(done, self.runner.capacity()):
+                for solver, slot in wave:
+                    self._start(solver, slot)
+                    if not self._wait(until_below=self.runner.capacity()):
+                        return Ending.INTERRUPTED
+                if not self._wait(until_below=1):
+                    return Ending.INTERRUPTED
+        return Ending.SOLVER_CHANGED if self.halted else Ending.FINISHED
+
+    def _start(self, name: str, slot: Slot) -> None:
+        solver, setups, failure = self.entrants[name]
+        if name in self.halted:
+            return
+        if failure or self.plan.has_fallen_off(name, slot.instance):
+            measured = Measured(Status.ERROR, message=failure) if failure else SKIPPED
+            self._keep(slot, Outcome(measured, setups[0], this_machine(), True))
+            return
+        job = Job(slot.instance.problem, slot.key.time_limit, slot.key.seed)
+        future = self.runner.submit(solver, job)
+        self.running[future] = name, slot
+        future.add_done_callback(self.finished.put)
+
+    def _wait(self, until_below: int) -> bool:
+        """Store outcomes until fewer runs are under way. Return False after a signal."""
+        while len(self.running) >= until_below and not self.interrupted:
+            try:
+                if future := self.finished.get(timeout=COMMIT_SECONDS):
+                    self._collect(future)
+            except Empty:
+                self.store.database.commit_if_due()
+        if self.interrupted:
+            for future in [each for each in self.running if each.done()]:
+                self._collect(future)
+        return not self.interrupted
+
+    def _collect(self, future: Future[Outcome]) -> None:
+        name, slot = self.running.pop(future)
+        try:
+            outcome = self.runner.outcome(future)
+        except ValueError as error:  # it no longer loads as it did; the others go on
+            self.halted.add(name)
+            self.bar.write(f"error: {error}", file=sys.stderr)
+        else:
+            self._keep(slot, outcome)
+
+    def _keep(self, slot: Slot, outcome: Outcome) -> None:
+        self.store.add_run(slot.key, outcome)
+        self.plan.note(outcome.setup.solver, slot.instance, outcome.measured.status)
+        self.bar.update()
+
+    def _interrupt(self, *_: object) -> None:
+        self.interrupted = True
+        self.finished.put(None)
+
+    @contextmanager
+    def _signals_queued(self) -> Iterator[None]:
+        """As an exception, Ctrl-C could fall between a run's end and its storing."""
+        gets_signals = threading.current_thread() is threading.main_thread()
+        numbers = (signal.SIGINT, signal.SIGTERM) if gets_signals else ()
+        previous = {number: signal.signal(number, self._interrupt) for number in numbers}
+        try:
+            yield
+        finally:
+            for number, handler in previous.items():
+                signal.signal(number, handler)
