@@ -7,13 +7,15 @@ from numpy.typing import NDArray
 
 from solvers.model.graph import GraphProblem, SimpleGraph, check_graph_size
 
+HEAD = 100_000  # characters, in which a file shows its format
 FLAGS = re.MULTILINE | re.IGNORECASE | re.ASCII
 DIMACS_HEADER = re.compile(
     r"^[ \t]*+p[ \t]++(?:([a-z]++)[ \t]++)?(\d{1,18})[ \t]++(\d{1,18})[ \t]*+$", FLAGS
 )
 DIMACS_EDGE = re.compile(r"^[ \t]*+e[ \t]++\d", FLAGS)
 TSPLIB_FIELD = re.compile(r"^[ \t]*+(TYPE|DIMENSION|EDGE_DATA_FORMAT)\b[ \t:=]*+(.*)", FLAGS)
-TSPLIB_SECTION = re.compile(r"^[ \t]*+(\w+_SECTION|FIXED_EDGES)\b[ \t:]*+", FLAGS)
+TSPLIB_SECTION = re.compile(r"^[ \t]*+(\w++)(?<=_SECTION)[ \t:]*+", FLAGS)
+TSPLIB_FIXED = re.compile(r"FIXED_EDGES(_SECTION)?[ \t:]*+", FLAGS)
 NUMBER = r"\d{1,9}+"
 # Each matches as many good lines as it can, so that where it stops is the first bad one.
 DIMACS_LINES = re.compile(
@@ -25,7 +27,7 @@ TSPLIB_END = re.compile(r"\s*+(-1\s++)?(EOF\s++)?", FLAGS)
 
 
 def is_graph(text: str) -> bool:
-    return any(mark.search(text) for mark in (DIMACS_HEADER, DIMACS_EDGE, TSPLIB_SECTION))
+    return any(mark.search(text, 0, HEAD) for mark in (DIMACS_HEADER, DIMACS_EDGE, TSPLIB_SECTION))
 
 
 def parse_graph(text: str) -> GraphProblem:
@@ -34,8 +36,8 @@ def parse_graph(text: str) -> GraphProblem:
     >>> print(parse_graph("p edge 3 3\\ne 1 2\\ne 2 3\\ne 3 1"))
     graph of 3 nodes and 3 edges, closed
     """
-    text += "\n"
-    header = DIMACS_HEADER.search(text)
+    text = text.replace("\xa0", " ") + "\n"
+    header = None if TSPLIB_SECTION.search(text, 0, HEAD) else DIMACS_HEADER.search(text)
     nodes, edges = _dimacs(text, header) if header else _tsplib(text)
     first = 0 if edges.size and edges.min() == 0 else 1
     if edges.size and edges.max() >= first + nodes:
@@ -57,10 +59,14 @@ def _dimacs(text: str, header: re.Match[str]) -> tuple[int, NDArray[np.int64]]:
         raise _fault(text, stop, "is neither an edge, such as e 1 2, nor a comment after c")
     body = re.sub(r"[c%#].*", "", text[header.end() :].lower())
     edges = _numbers(body.replace("e", " ")).reshape(-1, 2)
-    # Some files list each edge in both directions, and count it once or twice.
-    if len(edges) != stated and len(np.unique(np.sort(edges) @ [1, 2**31])) != stated:
+    if len(edges) != stated and _distinct(edges) != stated:
         raise _fault(text, header.start(), f"promises {stated:,} edges, but {len(edges):,} follow")
     return nodes, edges
+
+
+def _distinct(edges: NDArray[np.int64]) -> int:
+    """Some files list each edge in both directions, but count it once."""
+    return len(np.unique(np.sort(edges) @ [1, 2**31]))
 
 
 def _tsplib(text: str) -> tuple[int, NDArray[np.int64]]:
@@ -83,14 +89,39 @@ def _tsplib(text: str) -> tuple[int, NDArray[np.int64]]:
         raise _fault(text, section.start(), "is not modelled: only EDGE_DATA_SECTION is")
 
     as_lists = fields.get("EDGE_DATA_FORMAT") == "ADJ_LIST"
-    stop = _end_of(ADJACENCY_LISTS if as_lists else EDGE_LINES, text, section.end())
-    if (end := _end_of(TSPLIB_END, text, stop)) < len(text):
+    edges, end = _section(text, section.end(), as_lists)
+    if fixed := TSPLIB_FIXED.match(text, end):
+        required, end = _section(text, fixed.end(), as_lists=False)
+        edges = _forcing(required, edges)
+    if end < len(text):
         wanted = "a node and its neighbours, then -1" if as_lists else "an edge, such as 1 2"
-        raise _fault(text, end, f"is not {wanted}, in the one EDGE_DATA_SECTION")
-    if not as_lists and not text[stop:].strip():
+        raise _fault(text, end, f"is not {wanted}")
+    return nodes, edges
+
+
+def _section(text: str, start: int, as_lists: bool) -> tuple[NDArray[np.int64], int]:
+    """Its edges, and where it ends."""
+    stop = _end_of(ADJACENCY_LISTS if as_lists else EDGE_LINES, text, start)
+    if not text[stop:].strip():
         raise ValueError("the edges do not end with -1 or EOF, so the file may be cut short")
-    numbers = _numbers(text[section.end() : stop])
-    return nodes, _edges_of_lists(numbers) if as_lists else numbers.reshape(-1, 2)
+    numbers = _numbers(text[start:stop])
+    edges = _edges_of_lists(numbers) if as_lists else numbers.reshape(-1, 2)
+    return edges, _end_of(TSPLIB_END, text, stop)
+
+
+def _forcing(required: NDArray[np.int64], edges: NDArray[np.int64]) -> NDArray[np.int64]:
+    """A graph whose cycles are those that use the required edges.
+
+    A node with two of them can use no other edge, and with only two edges it must use both.
+    """
+    required = np.unique(np.sort(required), axis=0)
+    nodes, uses = np.unique(required, return_counts=True)
+    full = nodes[uses == 2]
+    if (uses > 2).any() or not np.isin(required, full).any(axis=1).all():
+        raise ValueError(
+            "FIXED_EDGES are modelled only where they join up into paths of two edges or more"
+        )
+    return np.concatenate([edges[~np.isin(edges, full).any(axis=1)], required])
 
 
 def _edges_of_lists(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
