@@ -1,124 +1,179 @@
-"""Boards from files: the ASP Competition's facts, or a drawn map."""
+"""Boards as drawn maps. Whatever could be read as two different boards is refused."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
+from solvers.formats.facts import has_facts, parse_facts
 from solvers.model.problem import Problem, Square
 
-COMMENT = re.compile(r"%\*.*?(\*%|\Z)|%[^\n]*", re.DOTALL)
-FACT = re.compile(r"(\w++)\s*+(?:\(([^()]*+)\)\s*+)?\.\s*+")
-ARITY = {"size": 1, "forbidden": 2}
+MARKS = "write . for a square, # for a hole, S for the start, E for the end, or a step's number"
+DELIMITER = re.compile(r"[,;\t]")
+FOREIGN = re.compile(r'[^.#SEse0-9\s,;"]')
+# Two letters together, not both of those that people use as marks.
+WORD = re.compile(r"(?![sexokn]{2})[^\W\d_]{2}", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    line: int
+    cells: Sequence[str]
 
 
 def parse_board(text: str) -> Problem:
+    """The problem in a map, or in ASP facts.
+
+    >>> print(parse_board("size(6). forbidden(1, 2)."), "/", parse_board("S . #\\n. 4 E"))
+    6x6 closed with 1 hole / 2x3 with 1 hole and 1 clue from (0,0) to (1,2)
     """
-    >>> print(parse_board("size(6). forbidden(1, 2)."), "/", parse_board("S.#\\n..E"))
-    6x6 closed with 1 hole / 2x3 with 1 hole from (0,0) to (1,2)
-    """
-    text = "\n".join(text.splitlines())
-    is_facts = re.search(r"(size|forbidden)\s*+\(|\w\([0-9, ]++\)\.", text, re.IGNORECASE)
-    return _from_facts(text) if is_facts else _from_map(text)
+    lines = text.replace("…", "...").splitlines()
+    if has_facts(text):
+        return parse_facts("\n".join(text.splitlines()))
+    rows = _rows(lines)
+    _refuse_gaps(rows, lines)
+    _refuse_labels(rows)
+    return _problem(rows)
 
 
-def _from_facts(text: str) -> Problem:
-    sizes: set[int] = set()
-    forbidden: list[tuple[int, list[int]]] = []
-    for line, name, numbers in _facts(text):
-        if name == "forbidden":
-            forbidden.append((line, numbers))
-            continue
-        sizes.update(numbers)
-        if len(sizes) > 1:
-            raise ValueError(f"line {line}: size({numbers[0]}) contradicts an earlier size")
-    if not sizes:
-        raise ValueError("there is no size(N) fact")
-    (size,) = sizes
-    for line, (row, col) in forbidden:
-        if not (1 <= row <= size and 1 <= col <= size):
-            raise ValueError(
-                f"line {line}: forbidden({row},{col}) is off the"
-                f" board, which counts from 1 to {size}"
-            )
-    holes = [(row - 1, col - 1) for _, (row, col) in forbidden]
-    return Problem(size, size, closed=True, holes=holes)
-
-
-def _facts(text: str) -> Iterator[tuple[int, str, list[int]]]:
-    """(line, name, arguments) for each fact."""
-    text = COMMENT.sub(_blanked, text)
-    position = len(text) - len(text.lstrip())
-    line = 1 + text.count("\n", 0, position)
-    while position < len(text):
-        fact = FACT.match(text, position)
-        if not fact:
-            found = text[position : position + 30].partition("\n")[0]
-            raise ValueError(
-                f"line {line}: {found!r} is not a fact such as forbidden(4,1)."
-                " A comment begins with %"
-            )
-        name, arguments = fact[1].lower(), [a.strip() for a in (fact[2] or "").split(",")]
-        if name not in ARITY:
-            raise ValueError(
-                f"line {line}: the fact {fact[1][:30]!r} is not"
-                " modelled; only size and forbidden are"
-            )
-        if len(arguments) != ARITY[name] or not all(
-            a.isdecimal() and len(a) < 19 for a in arguments
-        ):
-            wanted = "one whole number" if name == "size" else "two whole numbers"
-            raise ValueError(f"line {line}: {name} takes {wanted}, not ({(fact[2] or '')[:30]})")
-        yield line, name, list(map(int, arguments))
-        line, position = line + fact[0].count("\n"), fact.end()
-
-
-def _blanked(comment: re.Match[str]) -> str:
-    if comment[1] == "":
-        line = comment.string.count("\n", 0, comment.start()) + 1
-        raise ValueError(f"line {line}: the comment that begins with %* has no *%")
-    return " " + "\n" * comment[0].count("\n")
-
-
-def _from_map(text: str) -> Problem:
-    rows = list(_map_rows(text))
-    if not rows:
+def _rows(lines: list[str]) -> list[Row]:
+    """The rows of the map, without the title above it."""
+    filled = [
+        (line, text) for line, text in enumerate(lines, start=1) if re.search(r'[^\s,;"]', text)
+    ]
+    if not filled:
         raise ValueError("there is no board: expected size(N) facts, or a map of . # S E")
-    cols = len(rows[0][1])
-    holes: list[Square] = []
-    ends: dict[str, Square] = {}
-    for row, (line, marks) in enumerate(rows):
-        if len(marks) != cols:
+    first = next((at for at, (_, text) in enumerate(filled) if not FOREIGN.search(text)), 0)
+    titles, drawn = filled[:first], filled[first:]
+    rows = list(_split(drawn))
+    if _states_the_size(rows):
+        rows, drawn = rows[1:], drawn[1:]
+    width = len(rows[-1].cells)
+    for line, title in titles:
+        if not _is_title(title, drawn[0][1], width):
+            raise _foreign_mark(line, title, ". If it is a title, begin it with %")
+    for line, cells in rows:
+        if len(cells) != len(rows[0].cells):
             raise ValueError(
-                f"line {line} has {len(marks)} squares, and line {rows[0][0]} has {cols}"
+                f"line {line} has {len(cells)} squares, and line {rows[0].line} has"
+                f" {len(rows[0].cells)}: give each row as many, with # for a hole"
             )
-        for found in re.finditer(r"[^.]", marks):
-            mark, square = found[0], (row, found.start())
-            if mark == "#":
-                holes.append(square)
-            elif ends.setdefault(mark, square) != square:
-                raise ValueError(f"line {line}: a second {mark}")
-    return Problem(len(rows), cols, start=ends.get("S"), end=ends.get("E"), holes=holes)
+    return rows
 
 
-def _map_rows(text: str) -> Iterator[tuple[int, str]]:
-    """(line, marks) for each row, without separators, blank lines or a title."""
-    indents: set[int] = set()
-    for line, drawn in enumerate(text.upper().replace("…", "...").split("\n"), start=1):
-        cells = [cell.strip() for cell in re.split(r"[,;\t]", drawn.replace('"', ""))]
-        marks = "".join("".join(cells).split())
-        if not marks or (not indents and _is_title(marks)):
-            continue
-        if strange := re.search(r"[^.#SE]", marks):
-            raise ValueError(
-                f"line {line}: {strange[0]!r} is none of . (square), # (hole), S and E"
-            )
-        filled = [index for index, cell in enumerate(cells) if cell]
-        indents.add(filled[0])
-        if len(indents) > 1 or filled[-1] - filled[0] >= len(filled):
+def _split(drawn: list[tuple[int, str]]) -> Iterator[Row]:
+    indents = set()
+    for line, text in drawn:
+        if FOREIGN.search(text):
+            raise _foreign_mark(line, text)
+        fields = DELIMITER.split(text.upper().replace('"', ""))
+        used = [index for index, field in enumerate(fields) if field.strip()]
+        indents.add(used[0])
+        if len(indents) > 1 or used[-1] - used[0] >= len(used):
             raise ValueError(f"line {line} has an empty cell: write . for a square or # for a hole")
-        yield line, marks
+        cells = " ".join(fields).split()
+        if len(cells) == 1 and not cells[0].isdecimal():  # marks with nothing between them
+            if digits := re.search(r"\d\d+", cells[0]):
+                raise ValueError(
+                    f"line {line}: {digits[0][:20]} may be one clue or several:"
+                    " put spaces between the squares"
+                )
+            yield Row(line, cells[0])
+            continue
+        for cell in cells:
+            if len(cell) > 1 and not (cell.isdecimal() and len(cell) < 10 and len(cells) > 1):
+                raise ValueError(
+                    f"line {line}: {cell[:20]!r} is not one square: put a space between"
+                    " every two squares, and write # for a hole"
+                )
+        yield Row(line, cells)
 
 
-def _is_title(marks: str) -> bool:
-    """Words, as opposed to a row with a slip in it or a note beside it."""
-    foreign = re.sub(r"[.#SEXO*_-]", "", marks)
-    return len(foreign) > 1 and marks.count(".") < 2 and not re.match(r"[#SE]*[.]|[#SE]{3}", marks)
+def _foreign_mark(line: int, text: str, more: str = "") -> ValueError:
+    mark = FOREIGN.findall(text)[0]
+    return ValueError(f"line {line}: {mark!r} in {text.strip()[:30]!r} is no mark: {MARKS}{more}")
+
+
+def _states_the_size(rows: list[Row]) -> bool:
+    """Whether the first line is such as `3 4`, above three rows of four squares."""
+    stated, height, width = list(rows[0].cells[:3]), str(len(rows) - 1), len(rows[-1].cells)
+    return len(stated) != width and (
+        stated == [height, str(width)] or stated == [height] == [str(width)]
+    )
+
+
+def _is_title(title: str, first_row: str, width: int) -> bool:
+    """Words, as opposed to a row with other marks in it or a note beside it."""
+    title = title.replace('"', "").strip(" \t,;")
+    if re.match(r"(%|//)\s*\w|\d+ ?[x×] ?\d+$", title, re.IGNORECASE):
+        return True
+    title = re.sub(r"^#+ ", "", title)
+    words = re.split(r"[\s,;]+", title)
+    has_marks = re.search(r"\.\.|##|(?<![^\s,;])[SE]*[.#][.#SE]*(?![^\s,;])", title)
+    if has_marks or not WORD.search(title):
+        return False
+    if delimiter := DELIMITER.search(first_row.strip()):
+        return title.count(delimiter[0]) + 1 != width
+    if len(first_row.split()) > 1:
+        return len(words) != width or len(set(words)) == width
+    return len(title) != width or (title.replace(" ", "").isalnum() and title.istitle())
+
+
+def _refuse_gaps(rows: list[Row], lines: list[str]) -> None:
+    """An empty line may follow every row. One alone may part two boards, or stand for a row."""
+    gaps = [range(above.line + 1, below.line) for above, below in pairwise(rows)]
+    spacing = min(map(len, gaps), default=0)
+    for gap in gaps:
+        for line in gap:
+            if re.search(r"[,;]|\t\t", lines[line - 1]):
+                raise ValueError(
+                    f"line {line} is a row of empty cells:"
+                    " write . for a square or # for a hole, or delete the row"
+                )
+        if len(gap) > spacing:
+            raise ValueError(
+                f"line {gap[-1]} is empty, so this may be one board or two:"
+                " delete the line, or give each board a file"
+            )
+
+
+def _refuse_labels(rows: list[Row]) -> None:
+    """Numbers that count along an edge would be read as clues."""
+    edges = [(row.line, row.cells, "column") for row in (rows[0], rows[-1])]
+    edges += [(rows[0].line, [row.cells[col] for row in rows], "row") for col in (0, -1)]
+    for line, cells, what in edges:
+        if len(cells) > 2 and all(map(str.isdecimal, cells)):
+            numbers = list(map(int, cells))
+            counted = list(range(min(numbers), min(numbers) + len(numbers)))
+            if min(numbers) <= 1 and counted in (numbers, numbers[::-1]):
+                raise ValueError(
+                    f"line {line}: {', '.join(cells[:3])} and so on look like {what} numbers,"
+                    " but numbers in a map are clues: delete them"
+                )
+
+
+def _problem(rows: list[Row]) -> Problem:
+    holes: list[Square] = []
+    zeros: list[int] = []  # their lines
+    once: dict[int | str, Square] = {}  # S, E and the steps
+    for row, (line, cells) in enumerate(rows):
+        for col, cell in [(col, cell) for col, cell in enumerate(cells) if cell != "."]:
+            mark = int(cell) if cell.isdecimal() else cell
+            if mark == "#":
+                holes.append((row, col))
+            elif mark == 0:
+                zeros.append(line)
+            elif once.setdefault(mark, (row, col)) != (row, col):
+                raise ValueError(f"line {line}: a second {mark}: {MARKS}")
+    height, width = len(rows), len(rows[0].cells)
+    size = height * width - len(holes)
+    clues = {step: square for step, square in once.items() if isinstance(step, int)}
+    has_dots = len(zeros) + len(once) < size
+    if zeros and (has_dots or (len(zeros) == 1 and size not in clues)):
+        raise ValueError(
+            f"line {zeros[0]}: 0 may be a free square, a hole or the first step here:"
+            " write . for a square or # for a hole, and count steps from 1"
+        )
+    for step, (row, _) in clues.items():
+        if step > size:
+            raise ValueError(f"line {rows[row].line}: {step} is not a step from 1 to {size}")
+    return Problem(height, width, once.get("S"), once.get("E"), holes=holes, clues=clues)

@@ -44,13 +44,42 @@ def test_comments_spacing_and_spreadsheets():
         parse_board(f"{title}\n{MAP}") == parse_board(MAP) for title in ("Test", "8x8", "棋盘")
     )
     assert parse_board(spaced) == parse_board(FACTS)
-    assert parse_board('S;.;.;"#";\n;;;;\n.;.;.;.;\n.;#;.;E;') == parse_board(MAP)
+    assert parse_board('S;.;.;"#";\n.;.;.;.;\n.;#;.;E;\n;;;;') == parse_board(MAP)
+
+
+def test_numbers_are_clues_and_givenmove_is_a_given_move():
+    puzzle = Problem(3, 4, clues={1: (0, 3), 5: (1, 0), 9: (2, 1)})
+    for text in "0 0 0 1\n5 0 0 0\n0 9 0 0", "...1\n5...\n.9..", "3 4\n.,.,.,01\n5,.,.,.\n.,9,.,.":
+        assert parse_board(text) == puzzle
+    assert parse_board("10 7 4 1\n. . . .\n. . . .").clues[10] == (0, 0)
+    assert parse_board("size(6). %* a %* size(7). *% b *% givenmove(3,3,1,4).") == Problem(
+        6, 6, closed=True, given_moves=[((2, 2), (0, 3))]
+    )
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (FACTS + "givenmove(1,1,2,3).", "line 4: the fact 'givenmove'"),
+        (FACTS + "start(1,1).", "line 4: the fact 'start'"),
+        (FACTS + "givenmove(1,1,1,2).", "no move leads .* from 1 in the facts"),
+        (FACTS + "%* %* *%", "line 4: the comment"),
+        ("██.██\n.....", "line 1: '█'"),
+        ("XXOX\n....", "line 1: 'X'"),
+        ("WWWW\n....", "line 1: 'W'"),
+        ("xxxs\nxxxx\n.xxx", "line 1: 'x'"),
+        ("Start,#,#,.\n.,.,.,.", "line 1: 't'"),
+        ("Start,wall,wall\n.,.,.", "line 1: 't'"),
+        ("S,.,.\n,,\n.,.,.", "line 2 is a row of empty cells"),
+        ("...\n...\n\n...\n...", "line 3 .* one board or two"),
+        (".. ..\n. ...", "line 1: '..' is not one square"),
+        (".12.\n....", "line 1: 12 may be one clue or several"),
+        ("000\n000\n001", "line 1: '000' is not one square"),
+        ("1 2 3\n. . .", "line 1: .* column numbers"),
+        ("3 . .\n2 . .\n1 . .", "line 1: .* row numbers"),
+        ("0 . .\n. . 1", "line 1: 0 may be"),
+        ("0 3 6 9\n11 8 1 4\n2 5 10 7", "line 1: 0 may be"),
+        ("1 0 0\n0 0 1", "line 2: a second 1"),
+        (". . .\n. . 7", "line 2: 7 is not a step"),
         (FACTS + "forbidden(0,1).", "line 4: .* off the board"),
         (FACTS + "forbidden(1).", "line 4: forbidden takes two"),
         (FACTS + "size(7).", "line 4: .* contradicts"),
@@ -58,7 +87,7 @@ def test_comments_spacing_and_spreadsheets():
         (FACTS + "%* open", "line 4: the comment"),
         ("forbidden(1,1).", "no size"),
         ("size(99999).", "400,000,000"),
-        ("..x.\n....", "line 1: 'X'"),
+        ("..x.\n....", "line 1: 'x'"),
         ("S... <- start\n....", "line 1: '<'"),
         ("....\n...", "line 2 has 3 squares"),
         ("S...\n...S", "line 2: a second S"),
