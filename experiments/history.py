@@ -19,7 +19,7 @@ def main() -> int:
 
     history = trends.load_history(arguments.results)
     trends.write_history(history, arguments.out)
-    print(f"{trends.largest_steps(history)}\n\nhistory.csv and the plots are in {arguments.out}")
+    print(f"{trends.largest_steps(history)}\n\nThe tables and plots are in {arguments.out}")
     return 0
 
 

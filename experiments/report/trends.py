@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import cycle, product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
@@ -13,21 +13,37 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from experiments.report.style import label, log_ticks, panels, plotting, save
+from experiments.report.output import write_files
+from experiments.report.style import label, log_ticks, panels, pictures, plotting
 from experiments.report.tables import Table
-from experiments.report.words import duration, factor, number, plural, write_csv
+from experiments.report.words import csv_bytes, duration, factor, number, plural
 from experiments.storage.provenance import MB, output_of
 
-MEASURES = {  # the axis's label, its numbers in words, and its unit in asv's
-    "time": ("time (log scale)", duration, 1),
-    "track": ("nodes (log scale)", number, 1),
-    "peakmem": ("peak memory of the process (MB, log scale)", number, MB),
+
+class Measure(NamedTuple):
+    unit: str
+    axis: str
+    words: Callable[[float], str] = number
+    scale: float = 1  # the axis's unit, in asv's
+    noise: float = 1  # growth by up to this factor is not reported
+
+
+MEASURES = {
+    "time": Measure("seconds", "time (log scale)", duration, noise=1.5),
+    "track": Measure("nodes", "nodes (log scale)"),
+    "effort": Measure("effort", "deterministic time, or else nodes (log scale)", "{:g}".format),
+    "peakmem": Measure("bytes", "peak memory of the process (MB, log scale)", number, MB, 1.5),
 }
-SERIES = ["machine", "environment", "backend", "measure", "size", "start"]
+# Results are compared only within one `code`: asv's digest of the benchmark that measured them.
+CASE = ["machine", "backend", "measure", "size", "start", "code"]
+RUN = ["commit", "machine", "environment"]
 
 
 def load_history(folder: str | Path) -> pd.DataFrame:
-    """A row for each commit, machine and case. The value of a case that failed is NaN."""
+    """A row for each commit, machine, environment and case.
+
+    `value` is NaN where the case failed. `libraries` maps each library's name to its version.
+    """
     index = Path(folder, "benchmarks.json")
     files = sorted(path for path in Path(folder).glob("*/*.json") if path.name != "machine.json")
     rows: list[dict[str, Any]] = []
@@ -55,87 +71,123 @@ def _rows(
     result: dict[str, Any], benchmarks: dict[str, Any], machine: str
 ) -> Iterator[dict[str, Any]]:
     run = {"commit": result["commit_hash"], "date": result["date"], "machine": machine}
+    libraries = result.get("requirements", {})
     for name, entry in result["results"].items():
         columns = dict(zip(result["result_columns"], entry, strict=False))
-        benchmark = benchmarks.get(name)
-        if benchmark is None or columns.get("version") not in (None, benchmark["version"]):
-            continue  # measured by other benchmark code, so not comparable
+        method = name.rpartition(".")[2]
+        measure = "effort" if method == "track_effort" else method.partition("_")[0]
+        # asv's index forgets a benchmark that has been renamed, but its results still count.
+        benchmark = benchmarks.get(name) or {
+            "param_names": ["backend", "size", "start"],
+            "unit": MEASURES[measure].unit if measure in MEASURES else "",
+        }
         cases = list(product(*columns["params"]))
         for case, value in zip(cases, columns["result"] or [None] * len(cases), strict=True):
             if value is None or not np.isnan(value):  # NaN is a skipped case, null a failed one
-                named = zip(
-                    benchmark["param_names"], (text.strip("'") for text in case), strict=True
-                )
+                texts = (text.strip("'") for text in case)
                 yield {
                     **run,
                     "environment": result["env_name"],
                     "backend": "validator",
                     "size": "",
                     "start": "",
-                    **dict(named),
-                    "measure": name.rpartition(".")[2].partition("_")[0],
+                    **dict(zip(benchmark["param_names"], texts, strict=False)),
+                    "measure": measure,
                     "value": np.nan if value is None else value,
                     "unit": benchmark["unit"],
+                    "code": (columns.get("version") or "")[:8],
+                    "libraries": libraries,
                 }
 
 
 def largest_steps(history: pd.DataFrame) -> str:
-    """For each backend and measure, the commit at which a case grew the most."""
-    before = history.groupby(SERIES)[["value", "commit"]].shift()
-    steps = history.assign(ratio=history["value"] / before["value"], after=before["commit"])
-    steps = steps[steps["ratio"] > np.where(steps["measure"] == "track", 1, 1.5)]
-    largest = steps.sort_values("ratio", ascending=False).drop_duplicates(["backend", "measure"])
+    """For each backend and measure, the case that grew most: over commits, and over libraries."""
+    by_value = history.dropna(subset="value").sort_values("value", kind="stable")
+    tables = [
+        _steps(
+            "The largest steps between measured commits",
+            history,
+            history.groupby([*CASE, "environment"])[["value", "commit", "libraries"]].shift(),
+        ),
+        _steps(
+            "The largest steps between environments, at one commit",
+            by_value,
+            by_value.groupby([*CASE, "commit"])[["value", "commit", "libraries"]].transform(
+                "first"
+            ),
+        ),
+    ]
+    scope = (
+        f"{plural(len(history), 'result')} of {plural(history['commit'].nunique(), 'commit')};"
+        f" {history['value'].isna().sum()} failed."
+    )
+    if not any(tables):
+        return f"{scope} No count of nodes or effort grew, and no time or memory grew 1.5x."
+    return "\n\n".join([scope, *filter(None, tables)])
+
+
+def _steps(title: str, after: pd.DataFrame, before: pd.DataFrame) -> str:
+    """`before` has, for each row of `after`, the result to compare it with."""
+    steps = after.join(before.add_suffix("_before")).assign(ratio=after["value"] / before["value"])
+    noise = steps["measure"].map({name: measure.noise for name, measure in MEASURES.items()})
+    grown = steps[steps["ratio"] > noise].sort_values("ratio", ascending=False)
     rows = [
         [
-            row["backend"],
-            row["unit"],
-            row["size"],
-            row["start"],
-            row["after"][:8],
+            *row[["backend", "unit", "size", "start"]],
+            row["commit_before"][:8],
             row["commit"][:8],
             factor(row["ratio"]),
+            _changes(row["libraries_before"], row["libraries"]),
         ]
-        for _, row in largest.iterrows()
+        for _, row in grown.drop_duplicates(["backend", "measure"]).iterrows()
     ]
-    failed = int(history["value"].isna().sum())
-    scope = (
-        f"{plural(len(history), 'result')} of"
-        f" {plural(history['commit'].nunique(), 'commit')}; {failed} failed."
-    )
-    if not rows:
-        return f"{scope} No node count grew, and no time or memory grew 1.5x."
-    columns = ["Backend", "Measure", "Size", "Start", "From", "To", "Grew"]
-    return f"{scope}\n\n{Table('The largest steps between measured commits', columns, rows)}"
+    columns = ["Backend", "Measure", "Size", "Start", "From", "To", "Grew", "Libraries changed"]
+    return str(Table(title, columns, rows)) if rows else ""
+
+
+def _changes(old: dict[str, str], new: dict[str, str]) -> str:
+    if not (old and new):
+        return "not recorded"
+    changed = sorted(name for name in old.keys() & new.keys() if old[name] != new[name])
+    return ", ".join(f"{name} {old[name]} to {new[name]}" for name in changed) or "none"
 
 
 def write_history(history: pd.DataFrame, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    write_csv(history, folder / "history.csv")
+    """Write the tables and plots, or raise ValueError if a user's file is in the way."""
+    versions = [
+        [*run[RUN], library, version]
+        for _, run in history.drop_duplicates(RUN).iterrows()
+        for library, version in sorted(run["libraries"].items())
+    ]
+    files = {
+        "history.csv": csv_bytes(history.drop(columns="libraries")),
+        "libraries.csv": csv_bytes(pd.DataFrame(versions, columns=[*RUN, "library", "version"])),
+    }
     platforms = history.groupby(["machine", "environment"])
     with plotting():
         # Times from different machines do not belong on one line.
         for index, (platform, results) in enumerate(platforms, start=1):
             for backend, some in results.groupby("backend"):
-                title = f"{backend} over commits" + f" ({', '.join(map(str, platform))})" * (
-                    len(platforms) > 1
-                )
-                name = re.sub(r"\W", "_", str(backend)) + f"_{index}" * (len(platforms) > 1)
-                save(_figure(some, title), folder, name)
+                title, name = f"{backend} over commits", re.sub(r"\W", "_", str(backend))
+                if len(platforms) > 1:
+                    title, name = f"{title} ({', '.join(map(str, platform))})", f"{name}_{index}"
+                files |= pictures(_figure(some, title), name)
+    write_files(folder, "history", files)
 
 
 def _figure(results: pd.DataFrame, title: str) -> Figure:
     commits = {commit: place for place, commit in enumerate(results["commit"].unique())}
-    sizes = sorted(results["size"].unique(), key=lambda size: (len(size), size))
+    sizes = results["size"].unique()
     colours = dict(
         zip(sizes, mpl.colormaps["viridis"](np.linspace(0, 0.9, len(sizes))), strict=True)
     )
     dashes: Any = dict(zip(results["start"].unique(), cycle([("-", "o"), ("--", "s"), (":", "^")])))
     measures = [name for name in MEASURES if (results["measure"] == name).any()]
-    figure, grid = panels(len(measures), 3, (4.0, 3.8), (1.6, 0.4))
+    figure, grid = panels(len(measures), 4, (4.0, 3.8), (3.0, 0.4))
     for axes, measure in zip(grid, measures, strict=True):
-        name, words, unit = MEASURES[measure]
+        _, name, words, unit, _ = MEASURES[measure]
         some = results.assign(value=results["value"] / unit)[results["measure"] == measure]
-        for (size, start), line in some.groupby(["size", "start"]):
+        for (size, start, _), line in some.groupby(["size", "start", "code"]):
             dash, marker = dashes[start]
             look = {"color": colours[size], "linestyle": dash, "marker": marker, "markersize": 4}
             axes.plot(line["commit"].map(commits), line["value"], **look)

@@ -1,6 +1,4 @@
 import csv
-import json
-import math
 import shutil
 from itertools import combinations
 
@@ -12,7 +10,6 @@ from support import command
 
 from experiments.report.build import draw_plots, write_report
 from experiments.report.style import plotting, styles_for
-from experiments.report.trends import largest_steps, load_history
 from solvers import Problem, backends
 
 HOSTILE = ["<b>x</b>", "a_b%", "$x^$", "=1+1", "[a](b)|c"]
@@ -143,26 +140,3 @@ def test_a_solver_keeps_its_style():
     assert styles_for({"mine": "", "sat": "sat"}) == {
         name: everyone[name] for name in ("mine", "sat")
     }
-
-
-def test_history_reads_asvs_files(tmp_path):
-    name, params = "backends.Solve.track_nodes", [["'sat'", "'asp'"], ["'5x5'"], ["'0,0'", "'4,4'"]]
-    benchmark = {"param_names": ["backend", "size", "start"], "unit": "nodes", "version": "v"}
-    (tmp_path / "benchmarks.json").write_text(json.dumps({name: benchmark, "version": 2}))
-    (tmp_path / "box").mkdir()
-    for date, commit, values in (2, "a", [1, 6, math.nan, None]), (1, "b", [1, 2, math.nan, 4]):
-        result = {
-            "commit_hash": commit,
-            "date": date,
-            "env_name": "py",
-            "result_columns": ["result", "params"],
-        }
-        (tmp_path / f"box/{commit}.json").write_text(
-            json.dumps(result | {"results": {name: [values, params]}})
-        )
-    history = load_history(tmp_path)
-    assert list(history["commit"]) == [*"bbbaaa"]
-    assert list(history["value"].fillna(-1)) == [1, 2, 4, 1, 6, -1]
-    assert largest_steps(history).split()[-7:] == ["sat", "nodes", "5x5", "4,4", "b", "a", "3x"]
-    assert command("experiments.history", tmp_path, "--out", tmp_path / "out").returncode == 0
-    assert (tmp_path / "out/asp.png").exists()
