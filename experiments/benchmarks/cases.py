@@ -3,11 +3,13 @@
 from experiments.study.instances import expand
 from experiments.study.settings import find_study, read_study
 
-_study, _ = read_study(find_study("regression"))
+_instances = expand(read_study(find_study("regression"))[0])
 
-PROBLEMS = {
-    (instance.board, "{},{}".format(*instance.problem.start or ("", ""))): instance.problem
-    for instance in expand(_study, solvers=1)
+BOARDS = {
+    (each.board, "{},{}".format(*each.problem.start)): each.problem
+    for each in _instances
+    if each.group.name == "boards"
 }
-SIZES = list(dict.fromkeys(size for size, _ in PROBLEMS))
-STARTS = list(dict.fromkeys(start for _, start in PROBLEMS))
+SIDES = {size: problem.rows for (size, _), problem in BOARDS.items()}
+STARTS = list(dict.fromkeys(start for _, start in BOARDS))
+SEARCHES = {each.board: each for each in _instances if each.group.name == "search"}

@@ -1,12 +1,12 @@
 """The validator, by board size."""
 
-from experiments.benchmarks.cases import PROBLEMS, SIZES, STARTS
+from experiments.benchmarks.cases import BOARDS, SIDES, STARTS
 from solvers import Budget, validate
 from solvers.contract.registry import built_in
 
 
 class Validate:
-    params = (SIZES,)
+    params = (list(SIDES),)
     param_names = ("size",)
     timeout = 300
 
@@ -14,7 +14,7 @@ class Validate:
         built_in("tiling")
 
     def setup(self, size: str) -> None:
-        self.problem = PROBLEMS[size, STARTS[0]]
+        self.problem = BOARDS[size, STARTS[0]]
         self.squares = built_in("tiling")(self.problem, Budget())
 
     def time_validate(self, size: str) -> None:
