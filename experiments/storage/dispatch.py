@@ -21,7 +21,7 @@ from experiments.study.contestant import Solver
 from experiments.study.plan import Plan, RunKey, Slot
 from solvers import Status
 
-SKIPPED = Measured(Status.SKIPPED, message="not measured: it decided nothing at two smaller sizes")
+SKIPPED = Measured(Status.SKIPPED, message="not measured: it decided nothing on two lower rungs")
 
 
 class Ending(Enum):

@@ -50,6 +50,8 @@ class Plan:
             for repeat in range(each.group.repeats or study.repeats)
         ]
         Random(study.seed).shuffle(self.slots)
+        # A user's solver needs a new process to see an instance again: once a repeat is enough.
+        self.slots.sort(key=lambda slot: slot.key.repeat)
         self.planned = Counter(name for slot in self.slots for name in slot.instance.solvers)
         # By solver and group: whether it has decided anything on each rung that it has tried.
         self.climbed: dict[tuple[str, str], dict[int, bool]] = defaultdict(dict)
