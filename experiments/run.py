@@ -5,7 +5,6 @@ Exits 0 when the study ran (a timeout is a result), 1 when a run was wrong or ra
 """
 
 import argparse
-import os
 import sys
 from pathlib import Path
 
@@ -33,8 +32,6 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if arguments.jobs is not None and not 1 <= arguments.jobs <= 1024:
         parser.error("--jobs must be from 1 to 1024")
-    if os.name != "posix":
-        parser.error("the runner needs Linux or macOS; on Windows, use WSL")
     return arguments
 
 
@@ -60,6 +57,7 @@ def main() -> int:
 
 
 def run(arguments: argparse.Namespace, folder: Path) -> int:
+    from experiments.report.build import check_folder
     from experiments.storage.dispatch import Ending
     from experiments.storage.provenance import default_jobs
     from experiments.storage.session import run_session
@@ -67,6 +65,7 @@ def run(arguments: argparse.Namespace, folder: Path) -> int:
 
     file = find_study(arguments.study)
     study, solvers = read_study(file, vars(arguments))
+    check_folder(folder)
     jobs = arguments.jobs or default_jobs()
     ending = run_session(study, solvers, folder, jobs, arguments.scheduler, file)
     return {Ending.FINISHED: 0, Ending.SOLVER_CHANGED: 2, Ending.INTERRUPTED: 130}[ending]

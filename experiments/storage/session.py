@@ -36,7 +36,7 @@ def run_session(
 ) -> Ending:
     instances = expand(study)
     files = [folder, study_file, *(file for group in study.groups for file in group.files)]
-    study_files = frozenset(Path(file).resolve() for file in files if file)
+    study_files = frozenset(Path(file).resolve() for file in files if isinstance(file, str | Path))
     limits = Limits(study.memory_limit, study.warmup_limit, study.load_limit, study_files)
     with writing(folder) as store, closing(_runner(limits, jobs, scheduler)) as runner:
         _say(f"Loading the solver{'s' if len(solvers) > 1 else ''} (the first time compiles)")

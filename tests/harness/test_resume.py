@@ -212,3 +212,25 @@ def test_a_ladder_skips_after_two_sizes_in_a_row(lab):
         list(lab.run("s.toml", jobs=2)["status"]) == list(lab.run("s.toml")["status"]) == expected
     )
     assert lab.run(solvers=["mine.py"], sizes=sizes, time_limit=10.0)["status"][5] == "solved"
+
+
+def test_a_users_file_in_the_way_stops_a_study_before_it_starts(lab):
+    lab.out.mkdir()
+    (lab.out / "report.md").write_text("mine")
+    done = command("experiments.run", "--solvers", "recursive", "--sizes", "3x4", "--out", "out")
+    assert (done.returncode, "report.md" in done.stderr) == (2, True)
+    assert [path.read_text() for path in lab.out.iterdir()] == ["mine"]
+
+
+def test_among_several_a_users_solver_that_will_not_load_is_graded_as_an_error(lab):
+    lab.write("broken.py", "def find_tour(problem, budget:")
+    study = {"sizes": ["3x4", "3x7", "3x8"]}
+    runs = lab.run(solvers=["broken.py", "recursive"], **study)
+    assert list(runs["status"]) == ["error"] * 3 + ["solved"] * 3
+    assert all("SyntaxError" in message for message in runs["message"][:3])
+    for solvers, cause in (["broken.py"], "SyntaxError"), (["recursive[x=1]", "broken.py"], "x"):
+        with pytest.raises(ValueError, match=f"cannot load.*{cause}"):
+            lab.run(solvers=solvers, **study)
+    lab.write("broken.py", "find_tour = honest")
+    runs = lab.run(solvers=["broken.py", "recursive"], **study)
+    assert (set(runs["status"]), list(runs["session"])) == ({"solved"}, [2] * 3 + [1] * 3)
