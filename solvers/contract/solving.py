@@ -2,7 +2,8 @@
 
 from typing import Any, Protocol
 
-from solvers.contract.declaration import Backend, describe_backend
+from solvers.contract.declaration import Backend, declaration_of, describe_backend
+from solvers.contract.isolation import attempt_isolated
 from solvers.contract.judging import attempt, judge
 from solvers.model import AnyProblem
 from solvers.model.result import Result
@@ -24,7 +25,9 @@ def solver_for(find_tour: Backend) -> Solve:
         require_problem(problem)
         if options:
             describe_backend(find_tour, options)
-        return judge(problem, attempt(find_tour, problem, time_limit, seed, options))
+        unstoppable = declaration_of(find_tour).unstoppable
+        run = attempt_isolated if unstoppable and unstoppable(problem, **options) else attempt
+        return judge(problem, run(find_tour, problem, time_limit, seed, options))
 
     return solve
 

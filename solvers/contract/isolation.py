@@ -1,0 +1,135 @@
+"""Running a backend that cannot stop itself in a process of its own, which can be killed.
+
+The library keeps its promises on time limits and Ctrl-C this way. The runner has no need of it,
+since it already holds every solver in a process that it can kill.
+"""
+
+import mmap
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from math import inf
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from solvers.contract.budget import Budget, SearchClock
+from solvers.contract.declaration import Backend, describe_backend
+from solvers.contract.judging import Attempt, attempt
+from solvers.contract.processes import die_with_parent, kill_family
+from solvers.model import AnyProblem, GraphProblem
+from solvers.model.result import Result, Status
+
+GRACE = 0.15  # seconds past the limit in which it may stop itself, and so keep its process
+TICK = 0.05
+SPARE_MEMORY = 0.05  # the share of the machine's memory that must stay free
+
+_idle: dict[int, list["_Child"]] = {}  # by our process id, so that a fork starts its own
+
+
+def attempt_isolated(
+    find_tour: Backend,
+    problem: AnyProblem,
+    time_limit: float | None,
+    seed: int,
+    options: Mapping[str, Any],
+) -> Attempt:
+    """As `attempt`. Starting the process is like an import: it is not on the clock."""
+    Budget(time_limit, seed)  # refuses bad values here, rather than there
+    idle = _idle.setdefault(os.getpid(), [])
+    try:
+        child = idle.pop()
+    except IndexError:
+        child = _Child()
+    # A graph's labels can be anything, so only their positions make the journey.
+    labels = problem.nodes if isinstance(problem, GraphProblem) else None
+    sent = problem.unlabelled() if isinstance(problem, GraphProblem) else problem
+    try:
+        child.call(inf, _prepare, find_tour, options)
+        started = time.perf_counter()
+        patience = inf if time_limit is None else time_limit + GRACE
+        claimed = child.call(patience, attempt, find_tour, sent, time_limit, seed, options)
+    except TimeoutError:
+        now = time.perf_counter()
+        searched = child.clock.seconds(now)
+        child.close()
+        return Attempt(Result(Status.TIMEOUT, now - started, search_seconds=searched))
+    except BaseException:
+        child.close()
+        raise
+    idle.append(child)
+    if isinstance(claimed, BaseException):
+        raise claimed
+    if labels is not None and claimed.evidence is not None:
+        return claimed._replace(evidence=[labels[position] for position in claimed.evidence])
+    return claimed
+
+
+class _Child:
+    def __init__(self) -> None:
+        self.thread = ThreadPoolExecutor(1)  # it starts the process, and waits for its replies
+        script = f"import sys; sys.path[:] = {sys.path}; from {__name__} import _serve; _serve()"
+        pipe = subprocess.PIPE
+        # The clock's file goes as standard error, which is inherited alike on every system.
+        with tempfile.TemporaryFile() as file:
+            file.truncate(SearchClock.BYTES)
+            self.clock = SearchClock(mmap.mmap(file.fileno(), SearchClock.BYTES))
+            self.process: Any = self.thread.submit(
+                subprocess.Popen,
+                [sys.executable, "-c", script],
+                stdin=pipe,
+                stdout=pipe,
+                stderr=file,
+            ).result()
+
+    def call(self, seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
+        """What the function returns or raises over there. Raises TimeoutError if it is late."""
+        deadline = time.perf_counter() + seconds
+        pickle.dump((Path.cwd(), function, arguments), self.process.stdin)
+        self.process.stdin.flush()
+        reply = self.thread.submit(pickle.load, self.process.stdout)
+        while not wait([reply], min(TICK, max(0, deadline - time.perf_counter()))).done:
+            if time.perf_counter() >= deadline:
+                raise TimeoutError
+            if (memory := psutil.virtual_memory()).available < SPARE_MEMORY * memory.total:
+                raise MemoryError("the engine was stopped, since the machine's memory ran short")
+        if reply.exception():
+            raise RuntimeError(f"the engine's process ended with code {self.process.wait()}")
+        return reply.result()
+
+    def close(self) -> None:
+        kill_family(self.process.pid)
+        # Freeing a large process takes a while, which the caller need not wait for.
+        self.thread.submit(self.process.communicate)
+        self.thread.shutdown(wait=False)
+
+
+def _serve() -> None:
+    die_with_parent()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
+    clock = SearchClock(mmap.mmap(os.dup(2), SearchClock.BYTES))
+    replies = os.fdopen(os.dup(1), "wb")
+    for stream in 1, 2:  # engines print to both
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    while True:
+        folder, function, arguments = pickle.load(sys.stdin.buffer)
+        os.chdir(folder)
+        try:
+            reply = function(*arguments, clock)
+        except Exception as error:
+            reply = error
+        pickle.dump(reply, replies)
+        replies.flush()
+
+
+def _prepare(find_tour: Backend, options: Mapping[str, Any], clock: SearchClock) -> None:
+    """Receiving the function has imported its module."""
+    describe_backend(find_tour, options)
+    clock.reset(in_use=True)
