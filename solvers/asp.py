@@ -1,55 +1,83 @@
-"""clingo: choose one move into and out of each node, and require that every node is reached."""
+"""clingo, on an answer set program that chooses moves and demands one cycle."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
 
 import clingo
+import numpy as np
 
-from solvers.contract.budget import Budget, require_at_most
-from solvers.contract.native import run_stoppably
+from solvers.contract.budget import Budget, OptionError
+from solvers.contract.declaration import GRAPHS, PUZZLES, Description, declare
 from solvers.contract.solving import solver_for
-from solvers.encodings.circuit import Circuit
-from solvers.model.problem import Problem, Square
+from solvers.encodings.circuit import Circuit, checked_circuit
+from solvers.encodings.rules import ONE_CYCLE, program
+from solvers.engines.native import run_stoppably
+from solvers.engines.options import require_one_of, tuning_words
+from solvers.model import AnyProblem
 from solvers.model.result import NoTour
 
-MAX_SQUARES = 60 * 60  # grounding cannot be interrupted, and must fit the limit's tolerance
 
-ENCODING = """
-#program choice.
-{ link(A, B) } :- edge(A, B).
-linked(A, B) :- link(A, B).
-linked(B, A) :- link(A, B).
-
-#program degree.
-:- node(A), not 2 { linked(A, B) } 2.
-
-#program reach.
-reached(A) :- origin(A).
-reached(B) :- reached(A), linked(A, B).
-:- node(A), not reached(A).
-#show link/2.
-"""
+def _describe(model: str = "reach", tuned: bool = True, **settings: Any) -> Description:
+    require_one_of("model", model, ONE_CYCLE)
+    tuning = tuning_words(tuned, {}, settings)  # no setting that we tried beat the defaults
+    _control(settings)
+    return Description("An answer set solver.", "clingo", model, tuning)
 
 
-def find_tour(problem: Problem, budget: Budget) -> list[Square]:
-    require_at_most(MAX_SQUARES, problem.size)
-    circuit = Circuit(problem, budget)
-    facts = f"node(0..{len(circuit) - 1}). origin({circuit.origin})."
-    facts += "".join(f"edge({a},{b})." for a, b in circuit.edges())
-    control = clingo.Control(["--warn=none", f"--seed={budget.seed % 2**31}"])
-    control.add("base", [], facts + ENCODING)
-    for part in "base", "choice", "degree", "reach":
-        budget.check()
-        control.ground([(part, [])])
+def _export(circuit: Circuit, model: str = "reach", **_: Any) -> Iterator[str]:
+    return program(circuit, model)
+
+
+@declare(
+    handles=PUZZLES | GRAPHS,
+    description=_describe,
+    variants=[{"model": model} for model in ONE_CYCLE],
+    times_search=True,
+    # Grounding cannot be interrupted.
+    unstoppable=lambda problem, **options: problem.size > (8 * 8 if problem.clues else 30 * 30),
+    export=_export,
+)
+def find_tour(
+    problem: AnyProblem, budget: Budget, model: str = "reach", tuned: bool = True, **settings: Any
+) -> Any:
+    """Any other option is one of clingo's, such as `configuration="jumpy"` or `sign_def="pos"`."""
+    circuit = checked_circuit(problem, budget.seed)
+    control = _control({"seed": budget.seed % 2**31} | settings)
+    control.add("base", [], "".join(program(circuit, model)))
+    budget.check()
+    control.ground([("base", [])])
     budget.check()
 
-    links: list[clingo.Symbol] = []
+    answers: list[Any] = []
 
     def search() -> clingo.SolveResult:
-        result = control.solve(on_model=lambda model: links.extend(model.symbols(shown=True)))
-        budget.nodes = int(control.statistics["solving"]["solvers"]["choices"])
+        result = control.solve(on_model=lambda answer: answers.append(answer.symbols(shown=True)))
+        counts = control.statistics["solving"]["solvers"]
+        budget.nodes, budget.conflicts = int(counts["choices"]), int(counts["conflicts"])
         return result
 
     if run_stoppably(search, control.interrupt, budget).unsatisfiable:
         raise NoTour(reason="clingo proved that there is no answer set")
-    return circuit.tour((a.number, b.number) for a, b in (link.arguments for link in links))
+    if not answers:  # a limit among the user's settings
+        return None
+    moves = np.array(re.findall(r"\d+", " ".join(map(str, answers[0]))), np.intp)
+    return circuit.tour_along(moves.reshape(-1, 2))
+
+
+def _control(settings: dict[str, Any]) -> clingo.Control:
+    flags = [
+        f"--{name.replace('_', '-')}"
+        + ("" if value is True else f"={'no' if value is False else value}")
+        for name, value in settings.items()
+    ]
+    complaints: list[str] = []
+    try:
+        return clingo.Control(["--warn=none", *flags], lambda _, text: complaints.append(text))
+    except RuntimeError as error:
+        raise OptionError(
+            f"clingo refused its options: {error} {' '.join(complaints)}".strip()
+        ) from None
 
 
 solve = solver_for(find_tour)

@@ -1,91 +1,99 @@
-"""CaDiCaL through PySAT: a variable for each edge, two edges at each node, lazy subtour cuts."""
+"""A SAT solver, on any of the Boolean encodings."""
 
-from itertools import combinations
-from threading import Event
+from collections.abc import Iterator
+from os import PathLike, fspath
+from pathlib import Path
+from shutil import which
+from typing import Any
 
-from pysat.solvers import Cadical195
-
-from solvers.contract.budget import Budget, require_at_most
-from solvers.contract.native import run_stoppably
+from solvers.contract.budget import Budget, OptionError
+from solvers.contract.declaration import GRAPHS, PUZZLES, Description, declare
 from solvers.contract.solving import solver_for
-from solvers.encodings.circuit import Circuit
-from solvers.model.problem import Problem, Square
-from solvers.model.result import NoTour
+from solvers.encodings.booleans import ENCODINGS
+from solvers.encodings.circuit import Circuit, checked_circuit
+from solvers.encodings.files import dimacs
+from solvers.engines.lazy import ClauseEngine, solve_with_cuts
+from solvers.engines.options import require_one_of, tuning_words
+from solvers.engines.sat import LIBRARY, Incremental, Kissat, Program
+from solvers.model import AnyProblem
 
-MAX_SQUARES = 150 * 150
-CONFLICTS = 200  # in a slice: CaDiCaL holds the GIL, and cannot be interrupted
-
-
-def find_tour(problem: Problem, budget: Budget) -> list[Square]:
-    require_at_most(MAX_SQUARES, problem.size)
-    return decide(problem, budget)
-
-
-def decide(problem: Problem, budget: Budget) -> list[Square]:
-    """Past MAX_SQUARES this still answers, but may overrun its time limit."""
-    circuit = Circuit(problem, budget)
-    edges = circuit.edges()
-    incident: list[dict[int, int]] = [{} for _ in range(len(circuit))]  # neighbour -> variable
-    for variable, (a, b) in enumerate(edges, start=1):
-        incident[a][b] = incident[b][a] = variable
-
-    with Cadical195() as solver:
-        solver.configure({"seed": budget.seed % 10**9})
-        spare = len(edges) + 1
-        for variables in incident:
-            budget.check()
-            spare = _exactly_two(solver, list(variables.values()), spare)
-
-        while _satisfiable(solver, budget):
-            chosen = [
-                edge for edge, value in zip(edges, solver.get_model(), strict=False) if value > 0
-            ]
-            cycles = list(circuit.cycles(chosen))
-            if len(cycles) == 1:
-                return circuit.tour(chosen)
-            for cycle in map(set, cycles):
-                # Some edge must leave each subtour.
-                solver.add_clause(
-                    [v for a in cycle for b, v in incident[a].items() if b not in cycle]
-                )
-    raise NoTour(reason="CaDiCaL proved the formula unsatisfiable")
+RULE = "positions with clues, arcs with given moves, else edges"
+TUNING: dict[str, dict[str, int]] = {"cadical": {"stabilizeonly": 1, "lucky": 0}}
+STOPPABLE = {"edges": 70 * 70, "arcs": 70 * 70, "positions": 8 * 8, "crt": 12 * 12}  # squares
 
 
-def _exactly_two(solver: Cadical195, variables: list[int], spare: int) -> int:
-    """Add the clauses, and return the next unused variable."""
-    if len(variables) <= 10:
-        for others in combinations(variables, len(variables) - 1):
-            solver.add_clause(others)
-        for triple in combinations([-variable for variable in variables], 3):
-            solver.add_clause(triple)
-        return spare
-    # Only a free end has this many edges. Its edge to the link is forced, so it takes one more.
-    *ends, _ = variables
-    solver.add_clause(ends)
-    for variable in ends:  # a ladder: `spare` says that an earlier edge was taken
-        for clause in (-variable, -spare), (-variable, spare + 1), (-spare, spare + 1):
-            solver.add_clause(clause)
-        spare += 1
-    return spare + 1
+def default_model(problem: AnyProblem) -> str:
+    return "positions" if problem.clues else "arcs" if problem.given_moves else "edges"
 
 
-def _satisfiable(solver: Cadical195, budget: Budget) -> bool:
-    stopped = Event()
-    budget.nodes += 1 - solver.accum_stats()["decisions"]  # the call, and the decisions it adds
+def _describe(
+    model: str | None = None, engine: str | None = None, program: Any = None, tuned: bool = True
+) -> Description:
+    require_one_of("model", model, [None, *ENCODINGS])
+    require_one_of("engine", engine, [None, *LIBRARY])
+    if program is None:
+        name = engine or "cadical"
+    elif engine is not None:
+        raise OptionError("give either an engine or a program")
+    else:
+        name = Path(_located(program)).name
+    tuning = tuning_words(tuned, {} if program else TUNING.get(name, {}))
+    return Description("A SAT solver.", name, model or RULE, tuning)
 
-    def in_slices() -> bool | None:
-        answer = None
-        while answer is None and not stopped.is_set():
-            solver.conf_budget(CONFLICTS)
-            answer = solver.solve_limited()
-        return answer
 
-    # In the main thread, PySAT would turn Ctrl-C into an error of its own.
-    try:
-        return bool(run_stoppably(in_slices, stopped.set, budget))
-    finally:
-        budget.nodes += solver.accum_stats()["decisions"]
-        budget.check()
+def _located(program: Any) -> str:
+    """A program on the PATH, or else in this folder."""
+    if isinstance(program, (str, PathLike)):
+        for path in fspath(program), Path(program).expanduser().absolute():
+            if found := which(path):
+                return str(found)
+    raise OptionError(f"there is no program {str(program)!r} that can be run")
+
+
+def _unstoppable(problem: AnyProblem, model: Any = None, engine: Any = None, **_: Any) -> bool:
+    most = STOPPABLE["positions" if problem.clues else model or "edges"]
+    return engine == "kissat" or problem.size > most
+
+
+def _export(circuit: Circuit, model: str | None = None, **_: Any) -> Iterator[str]:
+    encoding = ENCODINGS[model or ("positions" if circuit.problem.clues else "crt")](circuit)
+    if encoding.is_lazy:
+        raise OptionError(
+            f"the model {model} gets its cuts as it is solved: export positions or crt"
+        )
+    formula = encoding.formula.as_clauses()
+    return dimacs(formula.variables, formula.clauses)
+
+
+@declare(
+    handles=PUZZLES | GRAPHS,
+    description=_describe,
+    variants=[{"model": model, "engine": engine} for model in ENCODINGS for engine in LIBRARY],
+    times_search=True,
+    unstoppable=_unstoppable,
+    export=_export,
+)
+def find_tour(
+    problem: AnyProblem,
+    budget: Budget,
+    model: str | None = None,
+    engine: str | None = None,
+    program: str | PathLike[str] | None = None,
+    tuned: bool = True,
+) -> Any:
+    circuit = checked_circuit(problem, budget.seed, model == "positions")
+    encoding = ENCODINGS[model or default_model(problem)](circuit)
+    formula = encoding.formula.as_clauses()
+    solver: ClauseEngine
+    if program is not None:
+        solver = Program(_located(program), formula.variables, budget)
+    else:
+        engine = engine or "cadical"
+        settings = TUNING.get(engine, {}) if tuned else {}
+        kind = Kissat if engine == "kissat" else Incremental
+        solver = kind(engine, formula.variables, settings, budget)
+    solver.add(formula.clauses)
+    return solve_with_cuts(encoding, solver, budget)
 
 
 solve = solver_for(find_tour)

@@ -1,83 +1,197 @@
-"""Every problem as one question, for the constraint solvers: is there a Hamiltonian cycle?"""
+"""Every problem as one question, for the general solvers: is there a Hamiltonian cycle?"""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from solvers.checking.colours import first_colours
-from solvers.contract.budget import Budget
-from solvers.model.problem import Problem, Square
+from solvers.model import AnyProblem, GraphProblem, Problem
 from solvers.model.result import NoTour
+
+Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+SHUFFLE_DISTANCE = 8
+
+
+def checked_circuit(problem: AnyProblem, seed: int, by_position: bool = False) -> "Circuit":
+    """The circuit, unless one of our three checks shows that no engine need be asked.
+
+    The last is for a model that has a variable for each position, as any has with clues.
+    """
+    if isinstance(problem, Problem):
+        first_colours(problem)
+    circuit = Circuit(problem, seed)
+    # CP-SAT would ignore a node with no arcs, and accept a cycle of two.
+    ends = (circuit.edges.ravel(), 2), (circuit.arcs[:, 0], 1), (circuit.arcs[:, 1], 1)
+    if any(np.bincount(nodes, minlength=circuit.size).min() < least for nodes, least in ends):
+        raise NoTour(reason="a square or node has too few moves", by_check=True)
+    if (problem.clues or by_position) and not all(circuit.may_be_at.any(a).all() for a in (0, 1)):
+        raise NoTour(reason="a square or a step is out of reach of the given ones", by_check=True)
+    return circuit
 
 
 class Circuit:
-    """A graph on the nodes 0, 1, ... whose Hamiltonian cycles are the problem's tours.
+    """A graph on the nodes 0 to `size` - 1 whose Hamiltonian cycles are the problem's tours.
 
-    An open tour is closed through three added nodes: last square - exit - link - entry - first
-    square. Only squares of the right colour are offered as ends.
+    An open tour is closed through three added nodes: last square, exit, link, entry, first square.
+    A node's position counts along the cycle from the `origin`. The seed shuffles the nodes'
+    numbers, which changes the search of an engine that has no randomness of its own.
     """
 
-    def __init__(self, problem: Problem, budget: Budget) -> None:
-        first_colour = first_colours(problem)[0]
-        last_colour = first_colour ^ (problem.size - 1) % 2
-        self.squares = list(problem.squares())
-        node_of = {square: node for node, square in enumerate(self.squares)}
-        self.neighbours: list[list[int]] = []
-        for square in self.squares:
-            budget.check()
-            self.neighbours.append([node_of[other] for other in problem.neighbours(square)])
+    def __init__(self, problem: AnyProblem, seed: int = 0) -> None:
+        self.problem = problem
+        self.size = problem.size + (0 if problem.closed else 3)
+        self.is_oriented = bool(problem.clues or problem.given_moves)
+        numbers = _shuffled(problem.size, seed)
+        self._unshuffled = np.argsort(numbers)
+        if isinstance(problem, GraphProblem):
+            edges = numbers[problem.edges]
+            self._node = lambda label: int(numbers[problem.index[label]])
+        else:
+            board = np.zeros((problem.rows, problem.cols), np.intp)
+            board[tuple(problem.hole_array.T)] = -1
+            self._squares = np.argwhere(board == 0)[self._unshuffled]
+            board[board == 0] = numbers
+            edges = _moves_on(board, problem)
+            self._node = lambda square: int(board[square])
 
-        self.origin = node_of[problem.start or self.squares[0]]
-        if not problem.closed:
-            entry, link, exit_ = range(problem.size, problem.size + 3)
-            self.origin = link
-            self.neighbours += [[link], [entry, exit_], [link]]
-            for door, end, colour in (
-                (entry, problem.start, first_colour),
-                (exit_, problem.end, last_colour),
-            ):
-                for square in [end] if end else self.squares:
-                    if problem.colour(*square) == colour:
-                        self.neighbours[door].append(node_of[square])
-                        self.neighbours[node_of[square]].append(door)
+        self._given = [(self._node(a), self._node(b)) for a, b in sorted(problem.given_moves)]
+        steps = {step: self._node(square) for step, square in problem.clues.items()}
+        for step, end in (1, problem.start), (problem.size, problem.end):
+            if end is not None:
+                steps[step] = self._node(end)
+        if problem.closed:
+            self._origin_step = min(steps, default=1)
+            self.origin = steps.get(self._origin_step, int(numbers[0]))
+        else:
+            entry, self.origin, exit_ = range(problem.size, self.size)
+            self._origin_step = -1
+            steps |= {0: entry, problem.size + 1: exit_}
+            self._given += [(exit_, self.origin), (self.origin, entry)]
+            doors = zip((entry, exit_), self._possible_ends(steps), strict=True)
+            ways = [np.stack([ends, np.full_like(ends, door)], 1) for door, ends in doors]
+            edges = np.concatenate([edges, *ways, self._given[-2:]])
+        self.anchors = {0: self.origin} | {s - self._origin_step: n for s, n in steps.items()}
+        self.edges = self._sorted(np.minimum(*edges.T), np.maximum(*edges.T))
 
-        # CP-SAT would ignore a node with no arcs, and accept a cycle of two.
-        if min(map(len, self.neighbours)) < 2:
-            raise NoTour(reason="a square has too few moves", by_check=True)
+    def _sorted(self, tails: Indices, heads: Indices) -> Indices:
+        return np.stack(np.divmod(np.sort(tails * self.size + heads), self.size), 1)
 
-    def __len__(self) -> int:
-        return len(self.neighbours)
+    def _possible_ends(self, steps: dict[int, int]) -> list[Indices]:
+        """The nodes that can be first, and those that can be last."""
+        problem = self.problem
+        fits = np.ones((2, problem.size), np.bool_)
+        if isinstance(problem, Problem):
+            with suppress(NoTour):
+                # A tour that may be walked backwards need be looked for from one colour only.
+                allowed = first_colours(problem)[: None if self.is_oriented else 1]
+                colours = problem.colour(*self._squares.T)
+                fits = np.isin([colours, colours ^ (problem.size - 1) % 2], allowed)
+        return [
+            np.array([steps[step]]) if step in steps else np.flatnonzero(fit)
+            for step, fit in zip((1, problem.size), fits, strict=True)
+        ]
 
-    def edges(self) -> list[tuple[int, int]]:
-        return [(a, b) for a, others in enumerate(self.neighbours) for b in others if a < b]
+    @cached_property
+    def arcs(self) -> Indices:
+        """(tail, head) for each direction in which an edge can be used, sorted."""
+        tails, heads = np.concatenate([self.edges, self.edges[:, ::-1]]).T
+        given = self._given
+        if not given and not self.is_oriented:
+            # Either direction will do, so choose the one at a node that has only two edges.
+            for node in np.flatnonzero(np.bincount(tails) == 2)[:1]:
+                before, after = heads[tails == node]
+                given = [(before, node), (node, after)]
+        successor, predecessor = np.full((2, self.size), -1)
+        for tail, head in given:
+            successor[tail], predecessor[head] = head, tail
+        kept = (successor[tails] < 0) & (predecessor[heads] < 0) & (successor[heads] != tails)
+        kept |= successor[tails] == heads
+        return self._sorted(tails[kept], heads[kept])
 
-    def arcs(self) -> list[tuple[int, int]]:
-        """Both directions of each edge, except that one node of degree two is one-way."""
-        arcs = [(a, b) for a, others in enumerate(self.neighbours) for b in others]
-        for node in reversed(range(len(self))):
-            if len(self.neighbours[node]) == 2:
-                after, before = self.neighbours[node]
-                arcs.remove((node, before))
-                arcs.remove((after, node))
-                break
-        return arcs
+    @cached_property
+    def may_be_at(self) -> Flags:
+        """For each position and node: whether walks of the right lengths join it to the anchors."""
+        allowed = np.ones((self.size + 1, self.size), np.bool_)
+        allowed[:, list(self.anchors.values())] = False
+        for position, node in (*self.anchors.items(), (self.size, self.origin)):
+            allowed[position] = np.arange(self.size) == node
+        for layers, (tails, heads) in (allowed, self.arcs.T), (allowed[::-1], self.arcs.T[::-1]):
+            for here, following in pairwise(layers):
+                reached = np.zeros(self.size, np.bool_)
+                reached[heads[here[tails]]] = True
+                following &= reached
+        return allowed[:-1]
 
-    def cycles(self, chosen: Iterable[tuple[int, int]]) -> Iterator[list[int]]:
-        """Split edges that give every node two into cycles, the origin's first."""
-        ends: list[list[int]] = [[] for _ in self.neighbours]
-        for a, b in chosen:
-            ends[a].append(b)
-            ends[b].append(a)
-        for node in self.origin, *range(len(self)):
-            cycle = []
-            while ends[node]:
-                cycle.append(node)
-                following = min(ends[node])  # from the link, that is the entry
-                ends[node].clear()
-                if ends[following]:
-                    ends[following].remove(node)
-                node = following
-            if cycle:
-                yield cycle
+    def successor_lists(self) -> list[list[int]]:
+        """For each node, the heads of its arcs."""
+        heads = self.arcs[:, 1].tolist()
+        bounds = np.searchsorted(self.arcs[:, 0], np.arange(self.size + 1)).tolist()
+        return [heads[first:last] for first, last in pairwise(bounds)]
 
-    def tour(self, chosen: Iterable[tuple[int, int]]) -> list[Square]:
-        cycle = next(self.cycles(chosen))
-        return [self.squares[node] for node in cycle if node < len(self.squares)]
+    def node_lists(self) -> list[list[int]]:
+        """For each position, the nodes that may be there."""
+        return [np.flatnonzero(nodes).tolist() for nodes in self.may_be_at]
+
+    def subtours(self, edges: Indices) -> Indices:
+        """The lowest node of each node's cycle, for edges or arcs that give every node two."""
+        neighbours = self._neighbours(edges)
+        # Walker 2v + k leaves node v by its edge k. Each round doubles how far it has looked.
+        lowest, ahead = np.arange(2 * self.size) // 2, neighbours.ravel()
+        following = 2 * ahead + (neighbours[ahead, 0] == lowest)
+        for _ in range(self.size.bit_length()):
+            lowest, following = np.minimum(lowest, lowest[following]), following[following]
+        return np.minimum(lowest[::2], lowest[1::2])
+
+    def _neighbours(self, edges: Indices) -> Indices:
+        ends = np.concatenate([edges, edges[:, ::-1]])
+        return ends[np.argsort(ends[:, 0], kind="stable"), 1].reshape(self.size, 2)
+
+    def tour_along(self, edges: Indices) -> Any:
+        """The tour that a cycle's edges make. If it is oriented, they are its arcs."""
+        neighbours = self._neighbours(edges)
+        sums, first = neighbours.sum(1).tolist(), self.anchors.get(1, neighbours[self.origin, 0])
+        cycle = [self.origin, int(first)]
+        for _ in range(self.size - 2):
+            cycle.append(sums[cycle[-1]] - cycle[-2])
+        return self.tour(np.array(cycle))
+
+    def tour_by(self, successors: Sequence[int]) -> Any:
+        """The tour in which each node is followed by its successor."""
+        cycle = [self.origin]
+        for _ in range(self.size - 1):
+            cycle.append(successors[cycle[-1]])
+        return self.tour(np.array(cycle))
+
+    def tour(self, cycle: Indices) -> Any:
+        """The problem's squares or labels in visiting order, from the node at each position."""
+        nodes = np.roll(cycle, self._origin_step - 1)
+        nodes = nodes[nodes < self.problem.size]
+        if isinstance(self.problem, GraphProblem):
+            return [self.problem.nodes[index] for index in self._unshuffled[nodes].tolist()]
+        return self._squares[nodes]
+
+
+def _shuffled(size: int, seed: int) -> Indices:
+    """A new number for each node, near its old one. Scattering them would slow every engine."""
+    places = np.arange(size) + SHUFFLE_DISTANCE * np.random.default_rng(seed).random(size)
+    return np.argsort(np.argsort(places))
+
+
+def _moves_on(board: Indices, problem: Problem) -> Indices:
+    """Each move once, between the numbers on its two squares. A hole's number is -1."""
+    rows, cols = board.shape
+    pairs = [np.empty((0, 2), np.intp)]
+    for down, right in problem.moves:
+        if (down, right) > (0, 0) and down < rows and abs(right) < cols:
+            tails = board[: rows - down, max(0, -right) : cols - max(0, right)]
+            heads = board[down:, max(0, right) : cols - max(0, -right)]
+            on_board = (tails >= 0) & (heads >= 0)
+            pairs.append(np.stack([tails[on_board], heads[on_board]], 1))
+    return np.concatenate(pairs)

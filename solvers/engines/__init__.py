@@ -1,0 +1,1 @@
+"""Driving other people's solvers: their options, their clocks, and feeding them clauses."""
