@@ -43,6 +43,7 @@ BACKENDS = {
     "cpsat": Entry(Kind.GENERAL, 20),
     "sat": Entry(Kind.GENERAL, 50),
     "asp": Entry(Kind.GENERAL, 20),
+    "mip": Entry(Kind.GENERAL, 8),
     "twofactor": Entry(Kind.SEARCH, 1000),
     "tiling": Entry(Kind.REFERENCE, 1000),
     "auto": Entry(Kind.REFERENCE, 1000),

@@ -1,0 +1,149 @@
+"""Integer programming, with SCIP or HiGHS as OR-Tools ships them."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+from ortools.math_opt import callback_pb2, model_parameters_pb2, parameters_pb2, result_pb2
+from ortools.math_opt.core.python import solver as mathopt
+from ortools.math_opt.model_pb2 import ModelProto
+
+from solvers.contract.budget import Budget, OptionError, OutOfTime
+from solvers.contract.declaration import GRAPHS, PUZZLES, Description, declare
+from solvers.contract.solving import solver_for
+from solvers.encodings.circuit import Circuit, Flags, checked_circuit
+from solvers.encodings.files import mps
+from solvers.encodings.linear import PROGRAMS, LinearProgram
+from solvers.engines.options import require_one_of, tuning_words
+from solvers.model import AnyProblem
+from solvers.model.result import NoTour
+
+ENGINES = {"scip": parameters_pb2.SOLVER_TYPE_GSCIP, "highs": parameters_pb2.SOLVER_TYPE_HIGHS}
+TUNING: dict[str, dict[str, Any]] = {
+    "scip": dict.fromkeys(["presolve", "cuts", "heuristics"], "EMPHASIS_OFF"),
+    "highs": {"presolve": "EMPHASIS_OFF"},
+}
+VARIANTS = [
+    {"model": model, "engine": engine}
+    for model in PROGRAMS
+    for engine in ENGINES
+    if (model, engine) != ("cuts", "highs")
+]
+# With no objective, a model cannot be unbounded.
+INFEASIBLE = (
+    result_pb2.TERMINATION_REASON_INFEASIBLE,
+    result_pb2.TERMINATION_REASON_INFEASIBLE_OR_UNBOUNDED,
+)
+
+
+def default_model(has_clues: bool, takes_cuts: bool) -> str:
+    return "positions" if has_clues else "cuts" if takes_cuts else "flow"
+
+
+def _describe(model: str | None = None, engine: str = "scip", tuned: bool = True) -> Description:
+    require_one_of("model", model, [None, *PROGRAMS])
+    require_one_of("engine", engine, ENGINES)
+    if (model, engine) == ("cuts", "highs"):
+        raise OptionError("highs takes no lazy cuts in OR-Tools: give it the model 'flow'")
+    rule = f"positions with clues, else {default_model(False, engine == 'scip')}"
+    tuning = tuning_words(tuned, TUNING[engine])
+    return Description("An integer programming solver.", engine, model or rule, tuning)
+
+
+def _export(circuit: Circuit, model: str | None = None, **_: Any) -> Iterator[str]:
+    if model == "cuts":
+        raise OptionError("the model cuts grows as it is solved: export flow or positions")
+    return mps(PROGRAMS[model or default_model(bool(circuit.problem.clues), False)](circuit))
+
+
+@declare(
+    handles=PUZZLES | GRAPHS,
+    description=_describe,
+    variants=VARIANTS,
+    times_search=True,
+    unstoppable=lambda problem, **options: True,  # HiGHS ignores Ctrl-C, and SCIP prints
+    export=_export,
+)
+def find_tour(
+    problem: AnyProblem,
+    budget: Budget,
+    model: str | None = None,
+    engine: str = "scip",
+    tuned: bool = True,
+) -> Any:
+    model = model or default_model(bool(problem.clues), engine == "scip")
+    program = PROGRAMS[model](checked_circuit(problem, budget.seed, model == "positions"))
+    encoding, proto = program.encoding, _as_proto(program)
+    settings: Any = TUNING[engine] if tuned else {}
+    parameters = parameters_pb2.SolveParametersProto(random_seed=budget.seed % 2**30, **settings)
+    if engine == "highs":
+        parameters.highs.int_options["threads"] = 1
+    budget.check()
+    parameters.time_limit.FromTimedelta(timedelta(seconds=min(budget.remaining(), 1e9)))
+
+    def cut_off_subtours(event: Any) -> Any:
+        reply = callback_pb2.CallbackResultProto()
+        for block in encoding.cuts(_flags(event.primal_solution_vector, program)):
+            for row in (np.sort(block) - 1).tolist():
+                cut = reply.cuts.add(
+                    lower_bound=encoding.crossings, upper_bound=np.inf, is_lazy=True
+                )
+                cut.linear_expression.ids.extend(row)
+                cut.linear_expression.values.extend([1.0] * len(row))
+        budget.cut_rounds = (budget.cut_rounds or 0) + bool(reply.cuts)
+        return reply
+
+    events = callback_pb2.CallbackRegistrationProto()
+    if encoding.is_lazy:
+        events.request_registration.append(callback_pb2.CALLBACK_EVENT_MIP_SOLUTION)
+        events.add_lazy_constraints, budget.cut_rounds = True, 0
+    with budget.searching():
+        result = mathopt.solve(
+            proto,
+            ENGINES[engine],
+            parameters_pb2.SolverInitializerProto(),
+            parameters,
+            model_parameters_pb2.ModelSolveParametersProto(),
+            None,
+            events,
+            cut_off_subtours if encoding.is_lazy else None,
+            None,
+        )
+    budget.nodes = result.solve_stats.node_count
+    if result.termination.reason in INFEASIBLE:
+        raise NoTour(reason=f"{engine} proved the program infeasible")
+    if result.solutions:
+        return encoding.tour(_flags(result.solutions[0].primal_solution.variable_values, program))
+    if result.termination.limit == result_pb2.LIMIT_TIME:
+        raise OutOfTime
+    return None
+
+
+def _as_proto(program: LinearProgram) -> ModelProto:
+    proto = ModelProto()
+    columns, rows, matrix = (
+        proto.variables,
+        proto.linear_constraints,
+        proto.linear_constraint_matrix,
+    )
+    columns.ids.extend(range(len(program.upper)))
+    columns.lower_bounds.extend([0] * len(program.upper))
+    columns.upper_bounds.extend(program.upper.tolist())
+    columns.integers.extend([True] * len(program.upper))
+    rows.ids.extend(range(len(program.least)))
+    rows.lower_bounds.extend(program.least.tolist())
+    rows.upper_bounds.extend(np.where(program.is_equation, program.least, np.inf).tolist())
+    fields = matrix.row_ids, matrix.column_ids, matrix.coefficients
+    for field, values in zip(fields, program.entries.T.tolist(), strict=True):
+        field.extend(values)
+    return proto
+
+
+def _flags(vector: Any, program: LinearProgram) -> Flags:
+    solution = np.zeros(len(program.upper), np.bool_)
+    solution[np.array(vector.ids)] = np.array(vector.values) > 0.5
+    return solution
+
+
+solve = solver_for(find_tour)
