@@ -44,6 +44,7 @@ BACKENDS = {
     "sat": Entry(Kind.GENERAL, 50),
     "asp": Entry(Kind.GENERAL, 20),
     "mip": Entry(Kind.GENERAL, 8),
+    "choco": Entry(Kind.GENERAL, 8, library="pychoco"),
     "twofactor": Entry(Kind.SEARCH, 1000),
     "tiling": Entry(Kind.REFERENCE, 1000),
     "auto": Entry(Kind.REFERENCE, 1000),
