@@ -45,6 +45,7 @@ BACKENDS = {
     "asp": Entry(Kind.GENERAL, 20),
     "mip": Entry(Kind.GENERAL, 8),
     "choco": Entry(Kind.GENERAL, 8, library="pychoco"),
+    "smt": Entry(Kind.GENERAL, 8, library="z3"),
     "twofactor": Entry(Kind.SEARCH, 1000),
     "tiling": Entry(Kind.REFERENCE, 1000),
     "auto": Entry(Kind.REFERENCE, 1000),
