@@ -46,6 +46,7 @@ BACKENDS = {
     "mip": Entry(Kind.GENERAL, 8),
     "choco": Entry(Kind.GENERAL, 8, library="pychoco"),
     "smt": Entry(Kind.GENERAL, 8, library="z3"),
+    "minizinc": Entry(Kind.GENERAL, 8, program="minizinc"),
     "twofactor": Entry(Kind.SEARCH, 1000),
     "tiling": Entry(Kind.REFERENCE, 1000),
     "auto": Entry(Kind.REFERENCE, 1000),
