@@ -14,6 +14,7 @@ from solvers.checking.validator import InvalidTour, validate
 from solvers.contract.budget import Budget
 from solvers.contract.declaration import BOARDS, GRAPHS, PUZZLES, declare
 from solvers.contract.registry import Kind, backends, solve, variants
+from solvers.engines.export import export
 from solvers.formats.drawing import tour_png
 from solvers.formats.files import read_board, read_graph, read_problem
 from solvers.model import AnyProblem, GraphProblem, Problem, problem_from_record
@@ -46,6 +47,7 @@ __all__ = [
     "check_certificate",
     "colour_counts",
     "declare",
+    "export",
     "problem_from_record",
     "read_board",
     "read_graph",

@@ -1,0 +1,257 @@
+"""The general solvers: their encodings, seeds, measures, programs and exported files."""
+
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import clingo
+import networkx as nx
+import numpy as np
+import pytest
+from ortools.linear_solver.python import model_builder
+from pysat.solvers import Minisat22
+from support import answers, problem_of, read_rows
+
+from solvers import (
+    GRAPHS,
+    PUZZLES,
+    GraphProblem,
+    Problem,
+    Status,
+    backends,
+    declare,
+    export,
+    read_graph,
+    solve,
+    variants,
+)
+from solvers.contract import registry
+from solvers.encodings.booleans import ENCODINGS
+from solvers.encodings.circuit import Circuit
+from solvers.minizinc import OUR_MODEL
+
+general = pytest.mark.parametrize("backend", backends("general"))
+PUZZLE = Problem(5, 5, clues={1: (0, 0), 13: (2, 2)}, given_moves=[((0, 0), (1, 2))])
+EXPORTED = [
+    (Problem(5, 6, closed=True), True),
+    (PUZZLE, True),
+    (Problem(4, 4), False),
+    (Problem(3, 3, closed=True), False),  # our checks would settle it, but the file is whole
+    (GraphProblem(nx.petersen_graph(), closed=True), False),
+]
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"needs {program}")
+
+
+def tours_admitted(problem, model):
+    encoding = ENCODINGS[model](Circuit(problem))
+    formula, tours = encoding.formula.as_clauses(), set()
+    with Minisat22(bootstrap_with=[row for b in formula.clauses for row in b.tolist()]) as solver:
+        while solver.solve():
+            solution = np.isin(np.arange(1, formula.variables + 1), solver.get_model())
+            if not (cuts := encoding.cuts(solution)):
+                tour = solve(problem, validated(encoding.tour(solution))).tour.nodes
+                is_cycle = problem.closed and not problem.clues
+                moves = zip(tour, [*tour[1:], tour[0]], strict=True)
+                tours.add(frozenset(map(frozenset, moves)) if is_cycle else tuple(tour))
+                cuts = [-encoding.used[solution[encoding.used - 1]][None]]
+            solver.append_formula([row for block in cuts for row in block.tolist()])
+    return len(tours)
+
+
+def validated(tour):
+    return declare(handles=PUZZLES | GRAPHS)(lambda problem, budget: tour)
+
+
+@pytest.mark.parametrize("model", ENCODINGS)
+def test_an_encoding_admits_exactly_the_tours(model):
+    rows = [r for r in read_rows("puzzles.jsonl") + read_rows("graphs.jsonl") if r["count"] <= 12]
+    for row in rows[list(ENCODINGS).index(model) :: 4]:
+        problem = problem_of(row)
+        # Of an open tour of a board and its reverse, only one need be admitted.
+        if problem.size <= 24 and problem.features & {"start", "end", "closed", "clues", "graph"}:
+            assert tours_admitted(problem, model) == row["count"], problem
+
+
+@pytest.mark.parametrize("options", variants("sat")[::4], ids=str)
+def test_sat_is_sound_at_a_node_with_many_edges(options):
+    assert solve(GraphProblem(nx.complete_graph(14), closed=True), "sat", **options).tour
+    assert solve(GraphProblem(nx.wheel_graph(14), closed=True), "sat", **options).tour
+    fan = GraphProblem(nx.windmill_graph(4, 4), closed=True)
+    assert solve(fan, "sat", **options).status is Status.INFEASIBLE
+
+
+@general
+def test_a_graph_may_have_any_labels(backend):
+    labels = [0, "a", (1, 2), frozenset(), 2.5, object()]
+    assert solve(GraphProblem(nx.path_graph(labels), end=0), backend).tour.nodes == labels[::-1]
+
+
+@general
+def test_a_seed_changes_the_search_and_repeats_it(backend):
+    problem = Problem(10, 10, closed=True)
+    results = [solve(problem, backend, seed=seed) for seed in (0, 1, 2, 3, 4, 0)]
+    cycles = [r.tour.nodes for r in results]
+    moves = {frozenset(map(frozenset, zip(c, [*c[1:], c[0]], strict=True))) for c in cycles}
+    assert len(moves) >= 4
+    assert (results[0].tour, results[0].nodes) == (results[-1].tour, results[-1].nodes)
+
+
+@general
+def test_building_and_searching_are_told_apart(backend):
+    searched = solve(Problem(4, 6, closed=True), backend)
+    assert (searched.status, searched.settled_by_check) == (Status.INFEASIBLE, False)
+    assert 0 < searched.search_seconds < searched.seconds
+    assert searched.build_seconds + searched.search_seconds == pytest.approx(searched.seconds)
+    for problem in (
+        Problem(5, 5, closed=True),
+        Problem(2, 4, closed=True),
+        Problem(8, 8, clues={1: (0, 0), 3: (7, 7)}),
+    ):
+        checked = solve(problem, backend)
+        assert (checked.status, checked.settled_by_check) == (Status.INFEASIBLE, True)
+        assert checked.search_seconds == 0
+
+
+def test_the_engines_counters_are_recorded():
+    result = solve(Problem(4, 10, closed=True), "sat")
+    assert result.conflicts > 0 < result.cut_rounds
+    assert solve(Problem(6, 6), "sat", model="crt").cut_rounds is None
+    assert solve(Problem(6, 6), "cpsat").deterministic_time > 0
+
+
+def test_a_killed_engine_keeps_its_search_time():
+    result = solve(Problem(8, 20, closed=True, leaper=(1, 4)), "sat", 0.5, engine="kissat")
+    assert result.status is Status.TIMEOUT
+    assert 0 < result.search_seconds < result.seconds
+
+
+def test_mip_refutes_what_only_counting_can():
+    for rows, cols, leaper in (4, 40, (1, 2)), (8, 20, (1, 4)), (22, 22, (1, 8)), (12, 60, (2, 5)):
+        result = solve(Problem(rows, cols, closed=True, leaper=leaper), "mip", time_limit=60)
+        assert (result.status, result.settled_by_check) == (Status.INFEASIBLE, False)
+
+
+@pytest.mark.parametrize("backend", ["sat", "auto"])
+def test_solves_the_planted_puzzles(backend):
+    assert all(solve(problem, backend).tour for problem, _ in answers("planted.jsonl")[::3])
+
+
+def test_a_backend_that_is_not_installed_says_how_to_get_it(monkeypatch):
+    monkeypatch.setattr(registry, "find_spec", lambda name: None)
+    monkeypatch.setenv("PATH", "")
+    assert backends("general") == ["cpsat", "sat", "asp", "mip"]
+    for backend, remedy in ("smt", r'install ".\[smt\]"'), ("minizinc", "apt install minizinc"):
+        with pytest.raises(ValueError, match=remedy):
+            registry.check_name(backend)
+
+
+@needs("cadical")
+@pytest.mark.parametrize("model", ENCODINGS)
+def test_any_program_can_be_the_sat_engine(model):
+    for problem, has_tour in EXPORTED:
+        status = solve(problem, "sat", program="cadical", model=model).status
+        assert status is (Status.SOLVED if has_tour else Status.INFEASIBLE)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a shell script")
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [("echo hello", "ended with 'hello'"), ("echo s SATISFIABLE; echo v 1 0", "do not satisfy")],
+)
+def test_a_sat_program_that_misbehaves_is_named(tmp_path, script, message):
+    program = tmp_path / "solver"
+    program.write_text(f"#!/bin/sh\n{script}\n")
+    program.chmod(0o755)
+    with pytest.raises(ChildProcessError, match=message):
+        solve(Problem(5, 5), "sat", program=program)
+    program.write_text("#!/bin/sh\nsleep 99 & wait\n")
+    assert solve(Problem(5, 5), "sat", 0.2, program=program).status is Status.TIMEOUT
+
+
+@needs("minizinc")
+def test_minizinc_takes_the_users_model(tmp_path):
+    model = tmp_path / "mine.mzn"
+    model.write_text(
+        'include "circuit.mzn"; int: n; array[1..n] of set of int: moves;'
+        " array[1..n] of var 1..n: next; constraint circuit(next);"
+        " constraint forall(v in 1..n)(next[v] in moves[v]); solve satisfy;"
+    )
+    assert solve(Problem(3, 4), "minizinc", model=model).tour
+    assert solve(PUZZLE, "minizinc", model=model).status is Status.UNSUPPORTED
+    (tmp_path / "other.mzn").write_text("int: rows; solve satisfy;")
+    for options, message in (
+        ({"model": tmp_path / "other.mzn"}, "asks for 'rows'"),
+        ({"model": "absent.mzn"}, "absent.mzn"),
+        ({"engine": "abacus"}, "abacus"),
+    ):
+        with pytest.raises(ValueError, match=message):
+            solve(Problem(3, 4), "minizinc", **options)
+
+
+def cadical_says(path):
+    return {10: True, 20: False}[subprocess.run(["cadical", "-q", path]).returncode]
+
+
+def clingo_says(path):
+    control = clingo.Control(["--warn=none"])
+    control.load(str(path))
+    control.ground([("base", [])])
+    return control.solve().satisfiable
+
+
+def scip_says(path):
+    model, status = model_builder.Model(), model_builder.SolveStatus
+    assert model.import_from_mps_file(str(path))
+    return {status.OPTIMAL: True, status.INFEASIBLE: False}[
+        model_builder.Solver("scip").solve(model)
+    ]
+
+
+def gecode_says(path):
+    printed = subprocess.check_output(
+        ["minizinc", "--solver", "gecode", OUR_MODEL, path], text=True
+    )
+    assert ("next = " in printed) != ("UNSATISFIABLE" in printed)
+    return "next = " in printed
+
+
+@pytest.mark.parametrize(
+    ("suffix", "says"),
+    [
+        pytest.param(".cnf", cadical_says, marks=needs("cadical")),
+        (".lp", clingo_says),
+        (".mps", scip_says),
+        pytest.param(".dzn", gecode_says, marks=needs("minizinc")),
+    ],
+)
+def test_real_programs_solve_the_exported_files(tmp_path, suffix, says):
+    for problem, has_tour in EXPORTED:
+        export(problem, tmp_path / f"model{suffix}")
+        assert says(tmp_path / f"model{suffix}") == has_tour, problem
+
+
+def test_an_exported_graph_has_a_cycle_where_the_board_has_a_tour(tmp_path):
+    for problem, has_tour in (Problem(3, 4, (0, 0)), True), (Problem(3, 4, (1, 1)), False):
+        export(problem, tmp_path / "board.hcp")
+        assert bool(solve(read_graph(tmp_path / "board.hcp")).tour) == has_tour
+
+
+@pytest.mark.parametrize(
+    ("problem", "name", "options", "message"),
+    [
+        (Problem(5, 5), "a.cnf", {"backend": "sat", "model": "edges"}, "export positions or crt"),
+        (Problem(5, 5), "a.mps", {"backend": "mip", "model": "cuts"}, "export flow"),
+        (Problem(5, 5), "a.cnf", {"backend": "asp"}, "of sat, not of asp"),
+        (Problem(5, 5), "a.txt", {}, "ends in .cnf"),
+        (PUZZLE, "a.hcp", {}, "cannot hold clues"),
+        (replace(PUZZLE, rows=900), "a.cnf", {}, "up to 1,600 squares"),
+    ],
+)
+def test_what_cannot_be_exported_writes_nothing(tmp_path, problem, name, options, message):
+    with pytest.raises(ValueError, match=message):
+        export(problem, tmp_path / name, **options)
+    assert not list(tmp_path.iterdir())
