@@ -4,12 +4,14 @@ import json
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
+import networkx as nx
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from solvers import Problem, problem_from_record
+from solvers import GraphProblem, Problem, problem_from_record
 
 ROOT = Path(__file__).parents[1]
 
@@ -68,5 +70,31 @@ def small_problems(draw, most=20):
             holes=draw(st.sets(square, max_size=3)),
             leaper=draw(st.sampled_from([(1, 2), (1, 2), (0, 1), (0, 1), (1, 1), (0, 2), (2, 3)])),
         )
+    except ValueError:
+        assume(False)
+
+
+@st.composite
+def small_puzzles(draw):
+    """Mostly a rook that steps one square, since a knight tours few boards this small."""
+    board = draw(small_problems(most=12))
+    board = replace(board, leaper=draw(st.sampled_from([(0, 1), (0, 1), board.leaper])))
+    squares = st.sampled_from(list(board.squares()))
+    moves = [(a, b) for a in board.squares() for b in board.neighbours(a)]
+    clues = draw(st.dictionaries(st.integers(1, board.size), squares, max_size=2))
+    given = draw(st.lists(st.sampled_from(moves), max_size=2)) if moves else []
+    try:
+        return replace(board, clues=clues, given_moves=given)
+    except ValueError:
+        assume(False)
+
+
+@st.composite
+def small_graphs(draw):
+    size, closed = draw(st.integers(1, 7)), draw(st.booleans())
+    graph = nx.gnp_random_graph(size, draw(st.sampled_from([0.4, 0.7])), draw(st.integers(0, 999)))
+    node = st.none() | st.integers(0, size - 1)
+    try:
+        return GraphProblem(graph, draw(node), None if closed else draw(node), closed)
     except ValueError:
         assume(False)

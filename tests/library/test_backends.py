@@ -11,46 +11,87 @@ import time
 
 import pytest
 from hypothesis import given, settings
-from support import KNOWN, small_problems
+from support import KNOWN, KNOWN_GRAPHS, KNOWN_PUZZLES, small_graphs, small_problems, small_puzzles
 
-from solvers import InvalidCertificate, InvalidTour, NoTour, Problem, Status, backends, solve
+from solvers import (
+    InvalidCertificate,
+    InvalidTour,
+    NoTour,
+    Problem,
+    Status,
+    backends,
+    solve,
+    variants,
+)
 from solvers.checking.theorems import is_plain, verdict
+from solvers.contract.declaration import declaration_of
+from solvers.contract.registry import built_in
 
-VARIANTS = [(name, {}) for name in backends()] + [("cpsat", {"model": "positions"})]
-every_backend = pytest.mark.parametrize(("backend", "options"), VARIANTS, ids=str)
+VARIANTS = [(name, options) for name in backends() for options in variants(name)]
+DEFAULTS = [(name, {}) for name in backends()]
+every_variant = pytest.mark.parametrize(("backend", "options"), VARIANTS, ids=str)
+every_backend = pytest.mark.parametrize(("backend", "options"), DEFAULTS, ids=str)
 DECIDED = Status.SOLVED, Status.INFEASIBLE
+INCOMPLETE = "twofactor", "tiling"
 
 # None of the backends listed with one of these decides it within seconds.
 NO_CLOSED_TOUR = Problem(4, 24, closed=True)
+COUNTED_OUT = Problem(8, 20, closed=True, leaper=(1, 4))
 HARD = [
     *((name, {}, NO_CLOSED_TOUR) for name in ("recursive", "backtracking", "greedy", "warnsdorff")),
-    *((name, {}, Problem(4, 800, closed=True)) for name in ("networkx", "cpsat", "sat", "asp")),
+    ("networkx", {}, Problem(4, 800, closed=True)),
+    ("cpsat", {}, COUNTED_OUT),
     ("cpsat", {"model": "positions"}, NO_CLOSED_TOUR),
+    *(("sat", {"engine": name}, COUNTED_OUT) for name in ("cadical", "glucose", "kissat")),
+    *((name, {}, COUNTED_OUT) for name in ("asp", "smt")),
+    *(("mip", {"engine": name}, Problem(90, 90, closed=True)) for name in ("scip", "highs")),
+    ("choco", {}, Problem(4, 800, closed=True)),
+    ("minizinc", {"tuned": False}, NO_CLOSED_TOUR),
 ]
+HARD = [case for case in HARD if case[0] in backends()]
 
 
-@every_backend
-def test_never_contradicts_a_known_answer(backend, options):
-    decided = 0
-    for problem, has_tour in KNOWN:
-        result = solve(problem, backend, time_limit=0.01, **options)
-        if result.status in DECIDED:
-            decided += 1
-            assert (result.status is Status.SOLVED) == has_tour, problem
-    assert decided >= 5
+def handled(backend, cases):
+    declaration = declaration_of(built_in(backend))
+    return [(problem, has_tour) for problem, has_tour in cases if not declaration.refusal(problem)]
 
 
-@settings(max_examples=150)
-@given(small_problems(most=16))
+@every_variant
+def test_decides_the_small_known_answers(backend, options):
+    """Each variant takes its own share of them, and must decide all of it."""
+    cases = KNOWN + KNOWN_PUZZLES + KNOWN_GRAPHS
+    small = handled(backend, [case for case in cases if case[0].size <= 20])
+    stride = {"minizinc": 12, "mip": 4}.get(backend, 4 if options else 1)
+    share = small[VARIANTS.index((backend, options)) % stride :: stride]
+    results = [
+        solve(problem, backend, 60, seed, **options) for seed, (problem, _) in enumerate(share)
+    ]
+    decided = [(r, case) for r, case in zip(results, share, strict=True) if r.status in DECIDED]
+    assert len(decided) >= max(15, len(share) * (0.9 if backend in INCOMPLETE else 1))
+    for result, (problem, has_tour) in decided:
+        assert (result.status is Status.SOLVED) == has_tour, problem
+
+
+@pytest.mark.parametrize("backend", sorted({*backends()} - {"minizinc", "mip", "choco"}))
+def test_never_contradicts_a_larger_known_answer(backend):
+    larger = [case for case in KNOWN + KNOWN_PUZZLES if 20 < case[0].size <= 64]
+    for problem, has_tour in handled(backend, larger)[backends().index(backend) % 3 :: 3]:
+        status = solve(problem, backend, time_limit=0.01).status
+        assert status is not (Status.INFEASIBLE if has_tour else Status.SOLVED), problem
+
+
+@settings(max_examples=90)
+@given(small_problems(most=12) | small_puzzles() | small_graphs())
 def test_all_agree_on_small_problems(problem):
-    oracle = solve(problem, "recursive")
+    oracle = solve(problem, "networkx" if "graph" in problem.features else "recursive")
     assert verdict(problem).has_tour in (None, oracle.status is Status.SOLVED)
     for backend, options in VARIANTS:
-        result = solve(problem, backend, **options)
-        excused = {"twofactor": Status.GAVE_UP, "tiling": Status.UNSUPPORTED}.get(backend)
-        assert result.status in (oracle.status, excused), backend
-        if backend == "backtracking":
-            assert (result.nodes, result.tour) == (oracle.nodes, oracle.tour)
+        if handled(backend, [(problem, None)]) and backend != "minizinc":  # a process a call
+            result = solve(problem, backend, **options)
+            excused = Status.GAVE_UP if backend == "twofactor" else None
+            assert result.status in (oracle.status, excused), (backend, options)
+            if backend == "backtracking":
+                assert (result.nodes, result.tour) == (oracle.nodes, oracle.tour)
 
 
 @every_backend
@@ -86,7 +127,9 @@ def test_degenerate_boards_have_no_tour(backend, options, problem):
     assert solve(problem, backend, **options).status is Status.INFEASIBLE
 
 
-@pytest.mark.parametrize("backend", backends()[1:])
+@pytest.mark.parametrize(
+    "backend", [name for name in backends("search")[1:] if name != "frontier"] + ["auto"]
+)
 def test_agrees_under_transposition(backend):
     for row, col in Problem(5, 6).squares():
         assert solve(Problem(5, 6, (row, col)), backend).status is Status.SOLVED
@@ -114,7 +157,7 @@ def test_ctrl_c_interrupts(backend, options, problem, request):
     # Python drops an interrupt that lands in a collector callback, and Hypothesis installs one.
     callbacks, gc.callbacks[:] = gc.callbacks[:], []
     request.addfinalizer(lambda: gc.callbacks.extend(callbacks))
-    solve(Problem(1, 1), backend)
+    solve(Problem(1, 1), backend, **options)
     timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
@@ -126,9 +169,9 @@ def test_ctrl_c_interrupts(backend, options, problem, request):
         signal.signal(signal.SIGINT, previous)
 
 
-@every_backend
-def test_refuses_a_board_past_its_limit(backend, options):
-    result = solve(Problem(20_000, 20_000, holes=[(5, 5)]), backend, **options)
+@pytest.mark.parametrize("backend", backends("search"))
+def test_refuses_a_board_past_its_limit(backend):
+    result = solve(Problem(20_000, 20_000, holes=[(5, 5)]), backend)
     assert result.status is Status.UNSUPPORTED
     assert result.message
 
@@ -169,6 +212,11 @@ def test_a_users_function_goes_through_the_same_checks():
         ({"backend": "cpsat", "workers": 0}, "workers"),
         ({"backend": "cpsat", "symetry_level": 1}, "symmetry_level"),
         ({"backend": "cpsat", "symmetry_level": "high"}, "symmetry_level"),
+        ({"backend": "sat", "engine": "picosat"}, "engine must be 'cadical' or"),
+        ({"backend": "sat", "program": "no-such-solver"}, "no program 'no-such-solver'"),
+        ({"backend": "sat", "tuned": 1}, "tuned must be true or false"),
+        ({"backend": "asp", "configuration": "hasty"}, "hasty"),
+        ({"backend": "mip", "engine": "highs", "model": "cuts"}, "no lazy cuts"),
         ({"time_limit": float("nan")}, "time_limit"),
         ({"seed": 1.5}, "seed"),
     ],
