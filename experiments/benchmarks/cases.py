@@ -1,9 +1,11 @@
 """The suite's problems: those of the runner's built-in study `regression`."""
 
+from typing import Any
+
 from experiments.study.instances import expand
 from experiments.study.settings import find_study, read_study
 
-_instances = expand(read_study(find_study("regression"))[0])
+_instances: list[Any] = expand(read_study(find_study("regression"))[0])
 
 BOARDS = {
     (each.board, "{},{}".format(*each.problem.start)): each.problem

@@ -1,12 +1,10 @@
 """From a study's groups to its instances."""
 
-import hashlib
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from experiments.study.known import Known, by_theorem
 from experiments.study.settings import Group, Study
@@ -19,7 +17,7 @@ MAX_HELD = 5_000_000  # over all instances, since each is held in memory
 
 @dataclass(frozen=True, slots=True)
 class Instance:
-    problem: Any  # an AnyProblem
+    problem: AnyProblem
     name: str
     board: str  # what the report calls its size and kind, whatever the start
     group: Group
@@ -29,14 +27,8 @@ class Instance:
     rung: int | None = None  # from 0, by size, if its group is a ladder
     solvers: frozenset[str] = frozenset()  # the names of those that run it
 
-    @property
-    def key(self) -> str:
-        """The same for equal problems, in any study."""
-        holes = repr(sorted(self.problem.holes)).encode() if self.problem.holes else b""
-        return f"{self.problem} {hashlib.sha256(holes).hexdigest()[:16] if holes else ''}".strip()
 
-
-def expand(study: Study, solvers: int = 0) -> list[Instance]:
+def expand(study: Study) -> list[Instance]:
     """Each problem once, in the first group that has it. A study too large is refused first."""
     instances: dict[AnyProblem, Instance] = {}
     uses: Counter[str] = Counter()

@@ -25,7 +25,7 @@ SIZE_SETTINGS = "size", "n"  # reports plot against the size anyway
 class Source:
     """A problem, and how reports name and place it."""
 
-    problem: Any
+    problem: AnyProblem
     name: str
     series: str
     parameters: Mapping[str, float] = field(default_factory=dict)
