@@ -103,6 +103,6 @@ def _extent(problem: AnyProblem) -> int:
 
 def _board(source: Source) -> str:
     problem = source.problem
-    is_graph = isinstance(problem, GraphProblem)
-    size = f"{problem.size:,} nodes" if is_graph else f"{problem.rows}x{problem.cols}"
-    return f"{size}{', ' if is_graph else ' '}{source.series}" if source.series else size
+    if isinstance(problem, GraphProblem):
+        return f"{problem.size:,} nodes, {source.series}".rstrip(", ")
+    return f"{problem.rows}x{problem.cols} {source.series}".rstrip()
