@@ -14,12 +14,15 @@ from solvers.checking.validator import InvalidTour, validate
 from solvers.contract.budget import Budget
 from solvers.contract.declaration import BOARDS, GRAPHS, PUZZLES, declare
 from solvers.contract.registry import Kind, backends, solve, variants
+from solvers.counting import all_tours, count_tours
 from solvers.engines.export import export
+from solvers.formats.animation import animate
 from solvers.formats.drawing import tour_png
 from solvers.formats.files import read_board, read_graph, read_problem
 from solvers.model import AnyProblem, GraphProblem, Problem, problem_from_record
 from solvers.model.problem import Square
 from solvers.model.result import Certificate, GraphTour, NoTour, Result, Status, Tour, Unsupported
+from solvers.search.tracing import trace
 
 # Jupyter's hook for a picture. It is set here so that the model need not know about drawing.
 Tour._repr_png_ = tour_png  # type: ignore[attr-defined]
@@ -43,9 +46,12 @@ __all__ = [
     "Status",
     "Tour",
     "Unsupported",
+    "all_tours",
+    "animate",
     "backends",
     "check_certificate",
     "colour_counts",
+    "count_tours",
     "declare",
     "export",
     "problem_from_record",
@@ -53,6 +59,7 @@ __all__ = [
     "read_graph",
     "read_problem",
     "solve",
+    "trace",
     "validate",
     "variants",
     "verdict",

@@ -48,6 +48,7 @@ BACKENDS = {
     "smt": Entry(Kind.GENERAL, 8, library="z3"),
     "minizinc": Entry(Kind.GENERAL, 8, program="minizinc"),
     "twofactor": Entry(Kind.SEARCH, 1000),
+    "frontier": Entry(Kind.SEARCH, 5),
     "tiling": Entry(Kind.REFERENCE, 1000),
     "auto": Entry(Kind.REFERENCE, 1000),
 }

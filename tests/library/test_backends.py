@@ -46,6 +46,7 @@ HARD = [
     *((name, {}, COUNTED_OUT) for name in ("asp", "smt")),
     *(("mip", {"engine": name}, Problem(90, 90, closed=True)) for name in ("scip", "highs")),
     ("choco", {}, Problem(4, 800, closed=True)),
+    ("frontier", {}, Problem(7, 100, closed=True)),
     ("minizinc", {"tuned": False}, NO_CLOSED_TOUR),
 ]
 HARD = [case for case in HARD if case[0] in backends()]
