@@ -16,7 +16,6 @@ from solvers.contract.declaration import BOARDS, GRAPHS, PUZZLES, declare
 from solvers.contract.registry import Kind, backends, solve, variants
 from solvers.counting import all_tours, count_tours
 from solvers.engines.export import export
-from solvers.formats.animation import animate
 from solvers.formats.drawing import tour_png
 from solvers.formats.files import read_board, read_graph, read_problem
 from solvers.model import AnyProblem, GraphProblem, Problem, problem_from_record
@@ -47,7 +46,6 @@ __all__ = [
     "Tour",
     "Unsupported",
     "all_tours",
-    "animate",
     "backends",
     "check_certificate",
     "colour_counts",
