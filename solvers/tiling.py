@@ -50,11 +50,17 @@ class Lane(NamedTuple):
 @declare(
     handles={"start", "closed"},
     description=Description("NumPy. Existence theorems and stored blocks.", seeded=False),
+    times_search=True,
 )
 def find_tour(problem: Problem, budget: Budget) -> Squares:
     has_tour, reason = verdict(problem)
     if not has_tour:
         raise NoTour(reason=reason, by_check=True)
+    with budget.searching():
+        return _construct(problem, budget)
+
+
+def _construct(problem: Problem, budget: Budget) -> Squares:
     row, col = problem.start or (0, 0)
     top, height = _window(problem.rows, row)
     left, width = _window(problem.cols, col)

@@ -4,7 +4,9 @@ A leaper's graph is bipartite, so the first step is a matching problem: it eithe
 leaves a certificate. The second is a heuristic, and gives up when it stalls.
 """
 
+from collections.abc import Generator
 from math import gcd
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,31 +25,53 @@ PATIENCE = 300  # rounds in a row that leave no fewer pieces than the best so fa
 SUSPICION = 2  # such rounds before looking for a reason that the pieces cannot join
 
 
-@declare(description=Description("Compiled, incomplete. A colour count, matching, cycle merging."))
+@declare(
+    description=Description("Compiled, incomplete. A colour count, matching, cycle merging."),
+    times_search=True,
+)
 def find_tour(problem: Problem, budget: Budget) -> Squares | None:
+    search = rounds(problem, budget, budget.seed)
+    try:
+        while next(search).rounds < PATIENCE:
+            pass
+    except StopIteration as found:
+        return found.value
+    return None
+
+
+class Stall(NamedTuple):
+    rounds: int  # in a row that left no fewer pieces than the best so far
+    squares: Squares  # of the smallest piece that will not join
+
+
+def rounds(problem: Problem, budget: Budget, seed: int) -> Generator[Stall, None, Squares]:
+    """Yield after each round that gains nothing. Return a tour or raise NoTour; never give up."""
     require_at_most(MAX_AREA, problem.area)
     first_colours(problem)
-    factor = _TwoFactor(problem, budget)
-    short, long = problem.leaper
-    if gcd(long - short, long + short) > 1:  # such a piece cannot reach every square of the plane
-        factor.refute_if_apart()
-    factor.sweep()
-    factor.fill()
+    factor = _TwoFactor(problem, budget, seed)
+    with budget.searching():
+        short, long = problem.leaper
+        if gcd(long - short, long + short) > 1:  # it cannot reach every square of the plane
+            factor.refute_if_apart()
+        factor.sweep()
+        factor.fill()
     fewest, stalled = problem.size + 1, 0
-    while (pieces := factor.trace()) > 1:
-        groups = factor.merge(pieces)
-        fewest, stalled = (groups, 0) if groups < fewest else (fewest, stalled + 1)
-        if stalled == PATIENCE:
-            return None
-        if groups > 1:
-            factor.shake(stalled)
-    return factor.tour()
+    while True:
+        with budget.searching():
+            if (pieces := factor.trace()) == 1:
+                return factor.tour()
+            groups = factor.merge(pieces)
+            fewest, stalled = (groups, 0) if groups < fewest else (fewest, stalled + 1)
+            if groups > 1:
+                factor.shake(stalled)
+        if stalled:
+            yield Stall(stalled, factor.smallest_stray())
 
 
 class _TwoFactor:
     """The chosen moves: cycles, and for an open tour one path. See `matching` for the arrays."""
 
-    def __init__(self, problem: Problem, budget: Budget) -> None:
+    def __init__(self, problem: Problem, budget: Budget, seed: int) -> None:
         self.problem, self.budget = problem, budget
         self.graph = graph = BoardArrays(problem)
         self.chosen = np.zeros(problem.area, np.uint8)
@@ -59,7 +83,7 @@ class _TwoFactor:
         self.queue = np.empty(problem.area + 1, np.uint32)
         self.order, self.piece_of = np.empty((2, problem.area), np.uint32)
         self.bounds = np.empty(problem.area // 4 + 2, np.uint32)  # a cycle has 4 cells or more
-        self.random = np.array([budget.seed % 2**64], np.uint64)
+        self.random = np.array([seed % 2**64], np.uint64)
 
     def sweep(self) -> None:
         """Choose most moves greedily, sweeping along the board so that few cells are left over."""
@@ -152,6 +176,15 @@ class _TwoFactor:
                 for end in cell, cell + offsets[move]:
                     mate = end + offsets[int(self.chosen[end]).bit_length() - 1]
                     self._refute(mate, self.chosen)
+
+    def smallest_stray(self) -> Squares:
+        """The smallest piece that the last merge left outside the largest one's group."""
+        groups = self.leader
+        while not np.array_equal(groups, higher := groups[groups]):
+            groups = higher
+        strays = np.flatnonzero(groups[1:] != groups[self.main])
+        piece = strays[(self.bounds[strays + 1] - self.bounds[strays]).argmin()]
+        return self.graph.squares(self.order[self.bounds[piece] : self.bounds[piece + 1]])
 
     def refute_if_apart(self) -> None:
         self._refute(int(self.graph.present.argmax()), self.graph.exits)

@@ -11,6 +11,7 @@ from support import KNOWN, read_rows
 
 from solvers import Problem, Status, auto, cpsat, solve, tiling, twofactor
 from solvers.checking.theorems import verdict
+from solvers.contract.budget import Budget
 from solvers.kernels import depthfirst
 from solvers.networkx import hamiltonian_path
 
@@ -136,6 +137,14 @@ def test_twofactor_answers_with_evidence(rows, cols, holes, kind, random):
     ends = [{"closed": True}, {}, {"start": start}, {"start": start, "end": end}][kind]
     result = twofactor.solve(Problem(rows, cols, holes=holes, **ends))
     assert result.tour or result.certificate or result.status is Status.GAVE_UP
+
+
+def test_twofactor_says_where_it_stalls_and_never_gives_up_by_itself():
+    holes = [(1, 4), (1, 5), (2, 4), (3, 0), (3, 1), (3, 2), (3, 5), (4, 1), (4, 4), (5, 2)]
+    search = twofactor.rounds(Problem(40, 40, closed=True, holes=holes), Budget(), seed=0)
+    *_, last = itertools.islice(search, 2 * twofactor.PATIENCE)
+    assert last.rounds > twofactor.PATIENCE
+    assert last.squares.min(axis=0).max() < 6
 
 
 def test_twofactor_never_closes_its_path():
