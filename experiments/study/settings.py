@@ -208,7 +208,12 @@ def _checked(table: dict[str, Any], as_flags: bool = False) -> Study:
     except ValidationError as errors:
         error = errors.errors()[0]
     steps = [f"#{step + 1}" if isinstance(step, int) else step for step in error["loc"]]
-    place = "--" + steps[-1].replace("_", "-") if as_flags and steps else " ".join(steps)
+    keys = [step for step in error["loc"] if isinstance(step, str)]
+    if as_flags and keys:
+        key = keys[1] if keys[0] == "groups" and len(keys) > 1 else keys[0]
+        place = "--" + {"files": "instances"}.get(key, key).replace("_", "-")
+    else:
+        place = " ".join(steps)
     message = error["msg"].removeprefix("Value error, ")
     cause = error.get("ctx", {}).get("error")
     if isinstance(cause, UnknownKey) and cause.key in Study.model_fields:

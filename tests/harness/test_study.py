@@ -47,6 +47,12 @@ def test_flags_replace_instances_and_override_settings(lab):
     assert (instance.problem.start, instance.group.time_limit) == ((4, 4), 2)
 
 
+@pytest.mark.parametrize("flag", ["solvers", "instances", "time_limit"])
+def test_a_bad_value_names_its_flag(flag):
+    with pytest.raises(ValueError, match=f"^--{flag.replace('_', '-')}: "):
+        instances(**{flag: [3]})
+
+
 def test_a_study_finds_files_beside_itself(lab):
     (lab.folder / "lab/boards").mkdir(parents=True)
     lab.write("lab/boards/one.ASP", "size(6). forbidden(1,1).")
