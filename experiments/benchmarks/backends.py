@@ -7,7 +7,7 @@ from contextlib import suppress
 from math import nan
 from typing import Any
 
-from experiments.benchmarks.cases import BOARDS, SEARCHES, SIDES, STARTS
+from experiments.benchmarks.cases import BOARDS, SEARCHES, SHORT_SEARCHES, SIDES, STARTS
 from solvers import AnyProblem, Budget, Kind, NoTour, Status, backends, solve
 from solvers.contract.registry import BACKENDS, built_in
 
@@ -87,4 +87,4 @@ for _backend in backends():
     if _entry.kind is Kind.SEARCH:
         _add(_Nodes, _backend, _sizes, STARTS)
     if _entry.kind is Kind.GENERAL:
-        _add(_Search, _backend, list(SEARCHES))
+        _add(_Search, _backend, list(SEARCHES) if _entry.reach >= 20 else SHORT_SEARCHES)

@@ -14,4 +14,5 @@ BOARDS = {
 }
 SIDES = {size: problem.rows for (size, _), problem in BOARDS.items()}
 STARTS = list(dict.fromkeys(start for _, start in BOARDS))
-SEARCHES = {each.board: each for each in _instances if each.group.name == "search"}
+SEARCHES = {each.board: each for each in _instances if each.group.name != "boards"}
+SHORT_SEARCHES = [size for size, each in SEARCHES.items() if each.group.name == "search"]
