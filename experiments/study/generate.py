@@ -7,7 +7,7 @@ from typing import Any
 
 from experiments.study.families.dice import Dice
 from experiments.study.families.family import Family, Made
-from experiments.study.families.graphs import Cubic, Petersen, Snark
+from experiments.study.families.graphs import Petersen, Snark
 from experiments.study.families.holes import Lopsided, PlantedHoles, ScatteredHoles
 from experiments.study.families.leapers import Leaper
 from experiments.study.families.puzzles import Clues, Rooms
@@ -20,7 +20,6 @@ FAMILIES: dict[str, type[Family]] = {
     "leaper": Leaper,
     "clues": Clues,
     "rooms": Rooms,
-    "cubic": Cubic,
     "petersen": Petersen,
     "snark": Snark,
 }

@@ -5,16 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from solvers import (
-    AnyProblem,
-    GraphProblem,
-    GraphTour,
-    Problem,
-    Tour,
-    check_certificate,
-    validate,
-    verdict,
-)
+from solvers import AnyProblem, Problem, Square, Tour, check_certificate, validate, verdict
 
 
 @dataclass(frozen=True)
@@ -32,11 +23,14 @@ def by_theorem(problem: AnyProblem) -> Known | None:
     return Known(has_tour, reason or "the existence theorems for plain boards")
 
 
-def planted(problem: AnyProblem, tour: list[Any]) -> Known:
-    validate(problem, tour)
-    if isinstance(problem, GraphProblem):
-        return Known(True, "a planted tour", GraphTour(problem, tour))
-    return Known(True, "a planted tour", Tour(problem, np.array(tour, np.int32)))
+def planted(board: Problem, tour: list[Square]) -> Known:
+    validate(board, tour)
+    return Known(True, "a planted tour", Tour(board, np.array(tour, np.int32)))
+
+
+def certified(board: Problem, squares: list[Square]) -> Known:
+    certificate = check_certificate(board, squares)
+    return Known(False, f"a certificate: {certificate.reason}", certificate)
 
 
 def by_counting(board: Problem) -> Known | None:
@@ -64,7 +58,4 @@ def by_counting(board: Problem) -> Known | None:
     flow.solve(source, sink)
     reached = sorted(set(flow.get_source_side_min_cut()) - {source})
     needy = [squares[index] for index in reached if colours[index] == commoner]
-    if not needy:
-        return None
-    certificate = check_certificate(board, needy)
-    return Known(False, f"a certificate: {certificate.reason}", certificate)
+    return certified(board, needy) if needy else None

@@ -7,35 +7,15 @@ from pydantic import Field
 
 from experiments.study.families.dice import Dice
 from experiments.study.families.family import Family, Made
-from experiments.study.known import Known, planted
+from experiments.study.known import Known
 from solvers import AnyProblem, problem_from_record
 
 
-def _renumbered(edges: Iterable[tuple[int, int]], number: list[int]) -> AnyProblem:
+def _renumbered(edges: Iterable[tuple[int, int]], nodes: int, dice: Dice) -> AnyProblem:
     """So that the numbering gives no solver a hint."""
+    number = dice.shuffled(range(nodes))
     renumbered = [(number[a], number[b]) for a, b in edges]
-    return problem_from_record({"nodes": len(number), "edges": renumbered, "closed": True})
-
-
-class Cubic(Family):
-    """A cycle on `n` nodes, and a chord at each node that pairs it with a random other."""
-
-    series = "planted cubic graph"
-    n: Annotated[int, Field(ge=6, multiple_of=2)]
-
-    @property
-    def nodes(self) -> int:
-        return self.n
-
-    def make(self, dice: Dice) -> Made:
-        cycle = [(node, (node + 1) % self.n) for node in range(self.n)]
-        chords = cycle
-        while any((a - b) % self.n in (1, self.n - 1) for a, b in chords):
-            order = dice.shuffled(range(self.n))
-            chords = list(zip(order[::2], order[1::2], strict=True))
-        number = dice.shuffled(range(self.n))
-        problem = _renumbered(cycle + chords, number)
-        return Made(problem, planted(problem, number))
+    return problem_from_record({"nodes": nodes, "edges": renumbered, "closed": True})
 
 
 class Petersen(Family):
@@ -53,7 +33,7 @@ class Petersen(Family):
         for i in range(n):
             edges += [(i, (i + 1) % n), (i, n + i), (n + i, n + (i + 2) % n)]
         known = Known(n % 6 != 5, "GP(n,2) has a Hamiltonian cycle unless n mod 6 is 5 (Robertson)")
-        return Made(_renumbered(edges, dice.shuffled(range(self.nodes))), known)
+        return Made(_renumbered(edges, self.nodes, dice), known)
 
 
 class Snark(Family):
@@ -74,4 +54,4 @@ class Snark(Family):
         edges += [(n + i, n + (i + 1) % n) for i in range(n)]
         edges += [(2 * n + i, 2 * n + (i + 1) % (2 * n)) for i in range(2 * n)]
         grounds = "a Hamiltonian cycle would colour the edges in three, which no snark allows"
-        return Made(_renumbered(edges, dice.shuffled(range(self.nodes))), Known(False, grounds))
+        return Made(_renumbered(edges, self.nodes, dice), Known(False, grounds))

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from experiments.study.families.dice import Dice
 from experiments.study.families.family import BoardFamily, Made
-from experiments.study.known import by_counting, planted
+from experiments.study.known import by_counting, certified, planted
 from solvers import Problem, Square, colour_counts
 
 Moves = dict[Square, list[Square]]
@@ -87,7 +87,8 @@ class ScatteredHoles(BoardFamily):
         board = Problem(*self.size, closed=True)
         keep = min(*colour_counts(board), round(board.area * (1 - self.density) / 2))
         wanted = [count - keep for count in colour_counts(board)]
-        return _with_holes(board, dice.shuffled(board.squares()), wanted)
+        problem = _with_holes(board, dice.shuffled(board.squares()), wanted)
+        return Made(problem, by_counting(problem))
 
 
 class Lopsided(BoardFamily):
@@ -103,28 +104,27 @@ class Lopsided(BoardFamily):
         if board.area % 2 or self.size.rows < 3:
             raise ValueError("it needs an even number of squares, in three rows or more")
         left = [square for square in board.squares() if square[1] < middle]
-        crossing = sum(
-            col >= middle
-            for square in left
-            if board.colour(*square)
-            for _, col in board.neighbours(square)
-        )
-        surplus = sum(1 if board.colour(*square) else -1 for square in left)
+        spared = [square for square in left if board.colour(*square)]
+        beside_middle = (square for square in spared if square[1] >= middle - 2)
+        crossing = sum(col >= middle for s in beside_middle for _, col in board.neighbours(s))
+        surplus = 2 * len(spared) - len(left)
         candidates = [s for s in board.squares() if board.colour(*s) == (s[1] >= middle)]
-        return _with_holes(board, dice.shuffled(candidates), [crossing // 2 + 1 - surplus] * 2)
+        problem = _with_holes(board, dice.shuffled(candidates), [crossing // 2 + 1 - surplus] * 2)
+        return Made(problem, certified(problem, spared))
 
 
-def _with_holes(board: Problem, candidates: Iterable[Square], wanted: list[int]) -> Made:
+def _with_holes(board: Problem, candidates: Iterable[Square], wanted: list[int]) -> Problem:
     """Remove the first candidates that leave their neighbours three moves: `wanted` by colour."""
-    moves, holes = moves_on(board), []
+    holes: set[Square] = set()
+
+    def moves(square: Square) -> set[Square]:
+        return set(board.neighbours(square)) - holes
+
     for square in candidates:
         colour = board.colour(*square)
-        if wanted[colour] and all(len(moves[other]) > 3 for other in moves[square]):
-            for other in moves.pop(square):
-                moves[other].remove(square)
-            holes.append(square)
+        if wanted[colour] and all(len(moves(other)) > 3 for other in moves(square)):
+            holes.add(square)
             wanted[colour] -= 1
     if any(wanted):
         raise ValueError(f"{board} has no room for so many holes")
-    problem = replace(board, holes=frozenset(holes))
-    return Made(problem, by_counting(problem))
+    return replace(board, holes=frozenset(holes))
