@@ -1,10 +1,11 @@
-"""The choice between the frontier search and the pruned search."""
+"""The choice between the frontier search, the pruned search and the SAT solver."""
 
 from collections.abc import Iterator
 from math import inf
+from time import perf_counter
 
 from solvers.contract.budget import Budget
-from solvers.counting import diagram, sweep
+from solvers.counting import clues, diagram, sweep
 from solvers.counting.numbered import NumberedGraph
 from solvers.counting.plan import MAX_WIDTH, Plan
 from solvers.counting.pruned import PrunedSearch
@@ -15,6 +16,9 @@ from solvers.search.rules import started_at_a_clue
 
 # To list tours, the frontier search keeps every layer, and makes them all before the first tour.
 MAX_WIDTH_TO_LIST = 12
+# The SAT solver is for puzzles past a small board, whose clues are close together.
+SMALL_BOARD, MAX_SQUARES_A_CLUE = 36, 16
+MAX_SQUARES_FOR_SAT = 50 * 50  # its model grows with the square of this
 SLICES_BEFORE_ESTIMATE, HOPELESS_NODES = 100, 1e13
 
 
@@ -26,8 +30,11 @@ def count(problem: AnyProblem, budget: Budget) -> int:
     if plan := _plan_within(MAX_WIDTH, graph):
         return sweep.count(plan)
     search = PrunedSearch(graph)
+    by_search = (found for found, _ in search.slices(pause_at_tours=False))
+    if _suits_sat(problem):  # it is the quicker if the tours are few, which nobody knows yet
+        return _first_total(by_search, (1 for _ in clues.tours(graph)))
     total = 0
-    for slices, (found, _) in enumerate(search.slices(pause_at_tours=False)):
+    for slices, found in enumerate(by_search):
         total += found
         is_long = slices == SLICES_BEFORE_ESTIMATE and budget.deadline == inf
         if is_long and search.estimated_nodes() > HOPELESS_NODES:
@@ -46,6 +53,8 @@ def tours(problem: AnyProblem, budget: Budget) -> Iterator[list[Node]]:
         return
     if plan := _plan_within(MAX_WIDTH_TO_LIST, graph):
         numbered = diagram.tours(plan)
+    elif _suits_sat(problem):
+        numbered = clues.tours(graph)
     else:
         slices = PrunedSearch(graph).slices(pause_at_tours=True)
         numbered = (path.tolist() for found, path in slices if found)
@@ -59,3 +68,22 @@ def _plan_within(width: int, graph: NumberedGraph) -> Plan | None:
         return None
     plan = Plan(graph)
     return plan if plan.width <= width else None
+
+
+def _suits_sat(problem: AnyProblem) -> bool:
+    return (
+        SMALL_BOARD
+        < problem.size
+        <= min(MAX_SQUARES_A_CLUE * len(problem.clues), MAX_SQUARES_FOR_SAT)
+    )
+
+
+def _first_total(*rivals: Iterator[int]) -> int:
+    """Give each rival the same time, and return the sum of the one that ends first."""
+    seconds, totals = dict.fromkeys(rivals, 0.0), dict.fromkeys(rivals, 0)
+    while True:
+        rival, started = min(rivals, key=seconds.__getitem__), perf_counter()
+        if (found := next(rival, None)) is None:
+            return totals[rival]
+        totals[rival] += found
+        seconds[rival] += perf_counter() - started

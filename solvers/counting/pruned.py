@@ -1,7 +1,7 @@
 """Counting by pruned search, for puzzles and for graphs too wide for a frontier."""
 
 from collections.abc import Iterator
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -22,13 +22,11 @@ class PrunedSearch:
         self.offsets = np.array([0, *accumulate(map(len, graph.neighbours))], np.int64)
         # Among equal moves, the one far from where the tour must end is tried first.
         distances = graph.distances(graph.firsts[0] if graph.problem.closed else graph.lasts[0])
-        rows = (self._checked(sorted(row, key=distances.__getitem__)) for row in graph.neighbours)
-        self.targets = np.fromiter(chain.from_iterable(rows), np.int32)
+        self.targets = np.empty(self.offsets[-1], np.int32)
+        for offset, row in zip(self.offsets, graph.neighbours, strict=False):
+            self.budget.check()
+            self.targets[offset : offset + len(row)] = sorted(row, key=distances.__getitem__)
         self.allowed = _allowed_steps(graph) if graph.problem.clues else np.empty((0, 0), np.bool_)
-
-    def _checked(self, row: list[int]) -> list[int]:
-        self.budget.check()
-        return row
 
     def estimated_nodes(self) -> float:
         return sum(kernel.estimate(*arrays, firsts) for arrays, firsts in self._parts())

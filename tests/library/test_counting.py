@@ -2,6 +2,7 @@
 
 import random
 from itertools import islice
+from unittest.mock import patch
 
 import networkx as nx
 import pytest
@@ -85,6 +86,19 @@ def test_known_counts_by_pruned_search(no_frontier):
 @given(small_puzzles() | small_problems(most=12))
 def test_like_brute_force(problem):
     assert_like_brute_force(problem)
+
+
+@settings(max_examples=60)
+@given(small_puzzles().filter(lambda problem: problem.clues))
+def test_the_sat_solver_lists_like_brute_force(problem):
+    with patch.object(methods, "SMALL_BOARD", 0):
+        assert_like_brute_force(problem)
+
+
+@pytest.mark.parametrize(("row", "count"), [(0, 34), (4, 2), (8, 3)])
+def test_counts_the_solutions_of_a_large_puzzle(row, count):
+    problem = problem_of(read_rows("planted.jsonl")[row])
+    assert count_tours(problem) == len(list(all_tours(problem))) == count
 
 
 @pytest.mark.parametrize("pruned", [False, True])

@@ -1,0 +1,27 @@
+"""The tours of a puzzle with many clues, from a SAT solver that is forbidden each one it finds.
+
+A search from the first step learns only late that it has cut off a distant clue. Clause learning
+works outwards from all the clues at once.
+"""
+
+from collections.abc import Iterator
+
+from solvers.counting.numbered import NumberedGraph
+from solvers.encodings.booleans import Positions
+from solvers.encodings.circuit import checked_circuit
+from solvers.engines.sat import Incremental
+from solvers.model.result import NoTour
+
+
+def tours(graph: NumberedGraph) -> Iterator[list[int]]:
+    try:
+        encoding = Positions(checked_circuit(graph.problem, seed=0))
+    except NoTour:
+        return
+    formula = encoding.formula.as_clauses()
+    solver = Incremental("cadical", formula.variables, {}, graph.budget)
+    solver.add(formula.clauses)
+    while (solution := solver.solve()) is not None:
+        yield [graph.number[row, col] for row, col in encoding.tour(solution).tolist()]
+        chosen = encoding.used[solution[encoding.used - 1]]
+        solver.add([-chosen.reshape(1, -1)])
