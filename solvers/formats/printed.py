@@ -1,0 +1,172 @@
+"""Finding the numbers in what a program printed, whatever stands around and between them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solvers.formats.notation import file_letters, file_number
+from solvers.model import AnyProblem, Problem
+
+Numbers = NDArray[np.int64]
+
+BLANK = -1  # the mark of a hole, or of a square that was not reached
+LINE_END = -2
+MAX_STRAY_LINES = 3  # above or below a tour, such as its size or the time that it took
+
+COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*+[A-Za-z]")
+PUNCTUATION = str.maketrans(dict.fromkeys(",;\t()[]{}|\"'", " "))
+PLAIN = str.maketrans("", "", "0123456789 ")
+PROMPT_END = re.compile(r"[:?]|(?<![-=])>")
+DECIMAL = re.compile(r"(?<![\w.])[0-9]++\.[0-9]*+(?:[eE][-+]?[0-9]++)?")
+MARK = re.compile(r"(?<![^\s│┃║])(?:[#.x*_·█-]{1,3}|-[0-9]++|nan|none|null)(?![^\s│┃║])", re.I)
+RULE = re.compile(r"[\W_]*?(--|__|\*\*\*)[\W_]*+")
+WORD = re.compile(r"(?<![^\W_])[0-9]*+[^\W_0-9][^\W_]*+")
+NUMBER = re.compile(r"[0-9]++|(?<=\0)-1")
+
+
+class Line(NamedTuple):
+    number: int  # in the text, from 1
+    digits: str  # its whole numbers, with spaces between them
+    words: tuple[str, ...] = ()
+    in_chess: bool = False  # the numbers are the rows and columns, from 0, of named squares
+    runs_on: bool = True  # it ends in a number, so the next line may continue it
+
+
+class Table(NamedTuple):
+    """Numbers in reading order, and how many of them each line holds."""
+
+    numbers: Numbers
+    widths: Numbers
+
+    def lines(self, first: int, stop: int) -> "Table":
+        begin, widths = self.widths[:first].sum(), self.widths[first:stop]
+        return Table(self.numbers[begin : begin + widths.sum()], widths)
+
+    def without_labels(self) -> Iterator["Table"]:
+        """Itself, and itself without a first or last column that merely counts the lines."""
+        yield self
+        ends = self.widths.cumsum()
+        edges = [at for at in (ends - self.widths, ends - 1) if counts(self.numbers[at])]
+        if edges and self.widths.min() >= len(edges):
+            yield Table(np.delete(self.numbers, np.concatenate(edges)), self.widths - len(edges))
+
+
+@dataclass
+class Block:
+    """Neighbouring lines of one form, such as a board's rows, or a line for each step."""
+
+    lines: list[Line]
+
+    def table(self) -> Table:
+        text = f" {LINE_END} ".join([*(line.digits for line in self.lines), ""])
+        numbers = np.fromstring(text, np.int64, sep=" ").clip(max=2**31 - 1)
+        is_end = numbers == LINE_END
+        return Table(numbers[~is_end], np.diff(np.flatnonzero(is_end), prepend=-1) - 1)
+
+    def tables(self, size: tuple[int, ...]) -> Iterator[Table]:
+        """All its numbers, then those that are left without stray lines and labels."""
+        whole = self.table()
+        height = len(whole.widths)
+        # The width of the line that holds the middle number.
+        usual = whole.widths[whole.widths.cumsum().searchsorted(len(whole.numbers) / 2)]
+
+        def is_stray(index: int) -> bool:
+            numbers = whole.lines(index, index + 1).numbers
+            is_heading = self.lines[index].words != self.lines[height // 2].words
+            is_label = counts(numbers) and (usual > 2 or index == 0)
+            return len(numbers) != usual or is_heading or is_label or tuple(numbers[:3]) == size
+
+        def cuts(indices: range) -> range:
+            strays = [*map(is_stray, indices[:MAX_STRAY_LINES]), False]
+            return range(strays.index(False) + 1)
+
+        yield from whole.without_labels()
+        for above, below in product(cuts(range(height)), cuts(range(height)[::-1])):
+            if 0 < above + below < height:
+                yield from whole.lines(above, height - below).without_labels()
+
+    def paragraphs(self) -> list["Block"]:
+        """Its parts between empty or ruled lines."""
+        parts: list[Block] = []
+        for line in self.lines:
+            if not parts or line.number > parts[-1].lines[-1].number + 1:
+                parts.append(Block([]))
+            parts[-1].lines.append(line)
+        return parts
+
+
+def counts(numbers: Numbers) -> bool:
+    """Whether they count up from 0 or 1, or down to it."""
+    if len(numbers) < 2 or numbers.min() not in (0, 1):
+        return False
+    steps = np.diff(numbers)
+    return bool((steps == 1).all() or (steps == -1).all())
+
+
+def blocks(text: str, problem: AnyProblem) -> list[Block]:
+    """The groups of numbers in the text."""
+    found: list[Block] = []
+    growing: list[Line] = []
+    for line, is_aside in _lines(text, problem):
+        if is_aside:
+            found += [Block([line])] if line.digits else []
+        elif not line.digits:
+            growing = []
+        elif growing and _continues(growing[-1], line):
+            growing.append(line)
+        else:
+            found.append(Block(growing := [line]))
+    return found
+
+
+def _continues(above: Line, line: Line) -> bool:
+    return above.in_chess == line.in_chess and (
+        above.words == line.words or (above.runs_on and not line.words)
+    )
+
+
+def _lines(text: str, problem: AnyProblem) -> Iterator[tuple[Line, bool]]:
+    """Each line that says something, and whether it is only the part before a colon."""
+    letters = len(file_letters(problem.cols - 1)) if isinstance(problem, Problem) else 0
+    chess = re.compile(rf"(?<![^\W_])N?([a-z]{{1,{letters or 1}}})([0-9]{{1,9}})(?![^\W_])", re.I)
+    for number, raw in enumerate(without_colours(text).translate(PUNCTUATION).splitlines(), 1):
+        if not raw.translate(PLAIN):
+            if raw.strip():
+                yield Line(number, raw), False
+        elif not RULE.fullmatch(raw):
+            # What stands before a colon is a prompt or a heading, unless it is a bare number.
+            *headings, rest = PROMPT_END.split(raw) if WORD.search(raw) else [raw]
+            asides = [_line(number, heading, chess, problem) for heading in headings]
+            if headings and not any(aside.words for aside in asides):
+                asides, rest = [], raw
+            yield from ((aside, True) for aside in asides)
+            line = _line(number, rest, chess, problem)
+            heading = tuple(word for aside in asides for word in aside.words)
+            if line.digits or line.words or heading:
+                yield line._replace(words=heading + line.words), False
+
+
+def _line(number: int, text: str, chess: re.Pattern[str], problem: AnyProblem) -> Line:
+    if isinstance(problem, Problem) and (named := chess.findall(text)):
+        squares = [
+            f"{max(BLANK, problem.rows - int(rank))} {file_number(file)}" for file, rank in named
+        ]
+        return Line(number, " ".join(squares), tuple(WORD.findall(chess.sub(" ", text))), True)
+    text = MARK.sub(" \0-1 ", DECIMAL.sub(_whole, text))
+    *_, tail = pieces = WORD.split(text)
+    digits = " ".join(NUMBER.findall(" ".join(pieces)))
+    return Line(number, digits, tuple(WORD.findall(text)), runs_on=bool(NUMBER.search(tail)))
+
+
+def _whole(decimal: re.Match[str]) -> str:
+    value = float(decimal[0])
+    return f"{int(value)} " if value.is_integer() else " fraction "
+
+
+def without_colours(text: str) -> str:
+    return COLOUR_CODE.sub("", text) if "\x1b" in text else text
