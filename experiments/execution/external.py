@@ -1,38 +1,55 @@
-"""An external command as a backend."""
+"""Loading any solver, and running an external command as a backend."""
 
 import os
 import re
-import selectors
 import shutil
+import signal
 import subprocess
-from collections.abc import Sequence
-from difflib import get_close_matches
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import Any
 
 from experiments.study.contestant import Solver
-from solvers import Budget, InvalidTour, NoTour, Problem, Status, Unsupported
+from solvers import AnyProblem, Budget, GraphProblem, Status
+from solvers.contract.declaration import Description
+from solvers.contract.functions import Entrant, adapt
 from solvers.contract.judging import Attempt
-from solvers.contract.loading import Entrant, load_backend
-from solvers.formats.grid import parse_grid
-from solvers.model.problem import KNIGHT, Squares
+from solvers.contract.loading import load_backend
+from solvers.contract.placeholders import (
+    ANY,
+    PLACEHOLDERS,
+    Convention,
+    PlaceholderDeclaration,
+    Told,
+    features_told,
+)
+from solvers.contract.replies import Reply, output_limit, quote, understand
+from solvers.formats.graphfile import as_dimacs, numbered_from_one
 
 PLACEHOLDER = re.compile(r"(?<!\$)\{([a-zA-Z_]+)\}")
-PLACEHOLDERS = (
-    *("rows", "cols", "start_row", "start_col", "end_row", "end_col", "closed", "holes"),
-    *("leaper_a", "leaper_b", "seed", "time_limit"),
-)
-DENIAL = re.compile(r"\s*(no tour|infeasible)\b", re.IGNORECASE)
+NORMAL_EXITS = 0, 10, 20, 30  # SAT and ASP solvers give their answer as an exit code
+METHOD = "An external command. Its time includes process start-up."
+STACK_FRAME = re.compile(r'\s+(at \S|File ".*", line \d)')
+CAUSE = re.compile(r"error|exception|panic|fault|abort|assert|smash|terminate", re.IGNORECASE)
 CODE_SUFFIXES = {".class", ".jar", ".jl", ".js", ".lua", ".mjs", ".pl", ".r", ".rb", ".sh", ".so"}
 
 
-def check_placeholders(arguments: Sequence[str]) -> None:
-    for name in PLACEHOLDER.findall(" ".join(arguments)):
-        if name not in PLACEHOLDERS:
-            nearest = get_close_matches(name, PLACEHOLDERS, n=1, cutoff=0)[0]
-            raise ValueError(
-                f"unknown placeholder {{{name}}}; the nearest valid one is {{{nearest}}}"
-            )
+def load_solver(solver: Solver) -> Entrant:
+    """Import or find any solver, from its working folder. Raises ValueError with the reason."""
+    if solver.command:
+        command = Command(solver.command, solver.convention)
+        return Entrant(command, command.read)
+    function = solver.function or load_backend(solver.target)
+    return (
+        Entrant(function) if solver.backend else adapt(function, solver.convention, solver.options)
+    )
+
+
+def placeholders_in(*texts: str) -> frozenset[str]:
+    return frozenset(PLACEHOLDER.findall(" ".join(texts)))
 
 
 def program_files(arguments: Sequence[str]) -> set[Path]:
@@ -57,84 +74,139 @@ def program_files(arguments: Sequence[str]) -> set[Path]:
 class Command:
     """Called as a backend, it returns what the program printed, to be read off the clock."""
 
-    def __init__(self, arguments: Sequence[str]) -> None:
-        if shutil.which(arguments[0]) is None:
-            raise ValueError(f"there is no program {arguments[0]!r} that can be run")
-        self.arguments = arguments
-        self.takes = set(PLACEHOLDER.findall(" ".join(arguments)))
+    def __init__(self, arguments: Sequence[str], convention: Convention) -> None:
+        program = shutil.which(arguments[0]) or shutil.which(f"{arguments[0]}.exe")
+        if program is None:
+            raise ValueError(_why_it_cannot_run(arguments[0]))
+        self.arguments, self.convention = [program, *arguments[1:]], convention
+        self.names = placeholders_in(*arguments[1:], convention.stdin)
+        self.declaration = PlaceholderDeclaration(
+            features_told(self.names), Description(METHOD), names=self.names
+        )
 
-    def __call__(self, problem: Problem, budget: Budget) -> str | None:
-        self._refuse_what_it_cannot_be_told(problem)
-        holes = ";".join(f"{row},{col}" for row, col in sorted(problem.holes))
-        start, end = problem.start or (-1, -1), problem.end or (-1, -1)
-        facts = problem.rows, problem.cols, *start, *end, int(problem.closed), holes
-        limits = budget.seed, f"{budget.remaining():.3f}"
-        values = dict(zip(PLACEHOLDERS, (*facts, *problem.leaper, *limits), strict=True))
-        arguments = [PLACEHOLDER.sub(lambda m: str(values[m[1]]), each) for each in self.arguments]
+    def __call__(self, problem: AnyProblem, budget: Budget) -> Reply:
+        if isinstance(problem, GraphProblem):
+            problem = numbered_from_one(problem)
+        told = Told(problem, budget, problem.start, int(self.convention.one_based))
+        values = {name: _as_text(PLACEHOLDERS[name](told)) for name in self.names - {"graph"}}
+        with ExitStack() as stack:
+            if isinstance(problem, GraphProblem):
+                folder = stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
+                values["graph"] = str(Path(folder, "graph.col"))
+                Path(values["graph"]).write_text(as_dimacs(problem), encoding="utf-8")
+            *arguments, stdin = (
+                PLACEHOLDER.sub(lambda found: values[found[1]], text)
+                for text in (*self.arguments, self.convention.stdin)
+            )
+            reply = _run(arguments, stdin, output_limit(problem), budget)
+        if not self.names & {"rows", "cols", "graph"}:
+            doubt = Status.UNSUPPORTED, "it says no, but it takes neither {rows} nor {cols}"
+            reply = reply._replace(doubt=doubt)
+        if "start_row" in self.names:
+            reply = reply._replace(start_told=told.square(problem.start) or (ANY, ANY))
+        return reply
 
-        pipe = subprocess.PIPE
-        with subprocess.Popen(arguments, stdout=pipe, stderr=pipe, bufsize=0) as process:
+    def read(self, problem: AnyProblem, claimed: Attempt) -> Attempt:
+        if not isinstance(problem, GraphProblem):
+            return understand(problem, claimed, self.convention)
+        claim, tour = understand(numbered_from_one(problem), claimed, self.convention)
+        if claim.status is Status.SOLVED:
+            tour = [problem.nodes[number - 1] for number in tour.nodes]
+        return Attempt(claim, tour)
+
+
+def _why_it_cannot_run(program: str) -> str:
+    reason = f"there is no program {program!r} that can be run"
+    if not Path(program).is_file():
+        return reason
+    if os.access(program, os.X_OK):
+        return f"{reason}: write ./{program}"
+    return f"{reason}: make the file executable, or name its interpreter before it"
+
+
+def _as_text(value: Any) -> str:
+    """
+    >>> _as_text(True), _as_text(None), _as_text([(0, 1), (4, 4)]), _as_text({9: (3, 5)})
+    ('1', '-1', '0,1;4,4', '9,3,5')
+    """
+    if isinstance(value, (list, Mapping)):
+        return ";".join(map(_as_text, value if isinstance(value, list) else value.items()))
+    if isinstance(value, tuple):
+        return ",".join(map(_as_text, value))
+    return str(ANY if value is None else int(value) if isinstance(value, bool) else value)
+
+
+def _run(arguments: list[str], stdin: str, most: int, budget: Budget) -> Reply:
+    printed, complaints = bytearray(), bytearray()
+    with (
+        TemporaryFile() as source,
+        _collecting(printed, most) as stdout,
+        _collecting(complaints, most) as stderr,
+    ):
+        source.write(stdin.encode())
+        source.seek(0)
+        with subprocess.Popen(arguments, stdin=source, stdout=stdout, stderr=stderr) as process:
+            # A timer, since `wait(timeout)` polls, and would add up to 50 ms to the time.
+            timer = threading.Timer(min(budget.remaining(), threading.TIMEOUT_MAX), process.kill)
+            timer.start()
             try:
-                printed, complaints = _read_output(process, 32 * problem.area + 2**16, budget)
                 code = process.wait()
             finally:
                 process.kill()
-        if code:
-            last_line = complaints.strip().rpartition("\n")[2]
-            raise ChildProcessError(f"the command exited with code {code}. {last_line}".strip())
-        if DENIAL.match(printed.rstrip().rpartition("\n")[2]):
-            raise NoTour
-        return printed if printed.strip() else None
-
-    def _refuse_what_it_cannot_be_told(self, problem: Problem) -> None:
-        needs = {
-            "start_row": problem.start not in (None, (0, 0)),  # where it begins if told nothing
-            "end_row": problem.end,
-            "closed": problem.closed,
-            "holes": problem.holes,
-            "leaper_a": problem.leaper != KNIGHT,
-        }
-        for name, needed in needs.items():
-            if needed and name not in self.takes:
-                raise Unsupported(f"the command has no {{{name}}} placeholder")
+                timer.cancel()
+                timer.join()
+    texts = (output.decode("utf-8-sig", errors="replace") for output in (printed, complaints))
+    return _ending(Reply(printed=next(texts), complaint=next(texts)), code)
 
 
-def load_solver(solver: Solver) -> Entrant:
-    """Import or find any solver, from its working folder. Raises ValueError with the reason."""
-    if solver.command:
-        return Entrant(Command(solver.command), _read)
-    return Entrant(solver.function or load_backend(solver.target))
+@contextmanager
+def _collecting(kept: bytearray, most: int) -> Iterator[int]:
+    """A pipe to write to. A flood must not fill our memory, so only its two ends are kept."""
+    reader, writer = os.pipe()
+    # The program's own children may hold the pipe open, so we mark its end ourselves.
+    end = os.urandom(16)
 
+    def collect() -> None:
+        while chunk := os.read(reader, 2**16):
+            kept.extend(chunk)
+            if (at := kept.find(end, max(0, len(kept) - len(chunk) - len(end)))) >= 0:
+                del kept[at:]
+                return
+            if len(kept) > 3 * most:
+                kept[most:-most] = b" [cut] "
 
-def _read(problem: Any, claimed: Attempt) -> Attempt:
-    if claimed.claim.status is not Status.SOLVED:
-        return claimed
-    return claimed._replace(evidence=read_answer(claimed.evidence, problem))
-
-
-def read_answer(printed: str, problem: Problem) -> Squares:
+    thread = threading.Thread(target=collect, daemon=True)
+    thread.start()
     try:
-        return parse_grid(printed, problem)
-    except ValueError as error:
-        raise InvalidTour(f"the command's output: {error}") from None
+        yield writer
+    finally:
+        os.write(writer, end)
+        thread.join()
+        os.close(writer)
+        os.close(reader)
 
 
-def _read_output(process: subprocess.Popen[bytes], most: int, budget: Budget) -> list[str]:
-    """The last `most` bytes of its output and of its errors: a flood must not fill our memory."""
-    assert process.stdout and process.stderr
-    kept: dict[IO[bytes], bytearray] = {process.stdout: bytearray(), process.stderr: bytearray()}
-    with selectors.DefaultSelector() as selector:
-        for stream in kept:
-            selector.register(stream, selectors.EVENT_READ, stream)
-        while selector.get_map():
-            budget.check()
-            ready = selector.select(min(budget.remaining(), 0.05))
-            if not ready and process.poll() is not None:  # a child of its own holds the pipes
-                break
-            for key, _ in ready:
-                if chunk := key.data.read(2**16):
-                    kept[key.data] += chunk
-                    del kept[key.data][:-most]
-                else:
-                    selector.unregister(key.data)
-    return [output.decode("utf-8-sig", errors="replace") for output in kept.values()]
+def _ending(reply: Reply, code: int) -> Reply:
+    if code in NORMAL_EXITS:
+        return reply
+    how = f"exited with code {code:#x}" if code > 255 else f"exited with code {code}"
+    with suppress(ValueError):  # a shell passes on a signal as 128 plus its number
+        how = f"was killed by {signal.Signals(-code if code < 0 else code - 128).name}"
+    lines = reply.complaint.splitlines()
+    crashed = not 0 < code <= 255 or "killed" in how or any(map(STACK_FRAME.match, lines))
+    if said := _cause(lines):
+        how += f": {said}"
+    elif reply.printed.strip():
+        how += f" after printing {quote(reply.printed)}"
+    return reply._replace(failure=f"the command {how}.", crashed=crashed)
+
+
+def _cause(lines: list[str]) -> str:
+    """The lines of an error output that say what went wrong, and where."""
+    frames = [line for line in lines if STACK_FRAME.match(line) and "java.base/" not in line]
+    unindented = [line for line in lines if line[:1].strip()]
+    causes = [line for line in unindented if CAUSE.search(line)]
+    chosen = [causes[0], causes[-1]] if causes else [line for line in lines if line.strip()][-2:]
+    if frames:  # Python gives the innermost frame last, and the others give it first
+        chosen.append(frames[-1] if "File" in frames[0].split() else frames[0])
+    return " / ".join(dict.fromkeys(line.strip()[:160] for line in chosen))

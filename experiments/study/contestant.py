@@ -9,7 +9,8 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from experiments.storage.provenance import anonymous
-from solvers.contract.loading import Convention, split_target
+from solvers.contract.loading import split_target
+from solvers.contract.placeholders import Convention
 from solvers.contract.registry import BACKENDS, Kind
 
 VIRTUAL_BEST = "virtual best"  # the reports' own row
@@ -37,19 +38,12 @@ class Solver:
     @property
     def settings(self) -> dict[str, Any]:
         """All but its code that decides how it is called and understood."""
-        convention = {key: value for key, value in asdict(self.convention).items() if value}
+        defaults = asdict(Convention())
+        convention = {
+            key: value for key, value in asdict(self.convention).items() if value != defaults[key]
+        }
         command = {"command": list(self.command)} if self.command else {}
         return self.options | command | ({"convention": convention} if convention else {})
-
-    @property
-    def specialist(self) -> bool:
-        return self.kind is Kind.REFERENCE
-
-    @property
-    def knows(self) -> str:
-        if self.command:
-            return "An external command. Its time includes process start-up."
-        return "A built-in backend." if self.backend else "A user's Python function."
 
 
 def label(stem: str, options: dict[str, Any]) -> str:

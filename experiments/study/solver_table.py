@@ -1,18 +1,27 @@
-"""A solver as a study file states it."""
+"""A solver, or a folder of them, as a study file states it."""
 
-from collections.abc import Callable
+import glob
+import re
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from experiments.execution.external import check_placeholders
+from experiments.execution.external import placeholders_in
+from experiments.storage.provenance import anonymous
 from experiments.study.contestant import Solver, label
 from experiments.study.table import Name, Table
-from solvers.contract.loading import split_target
+from solvers.contract.functions import signature_names, with_convention
+from solvers.contract.loading import DEFAULT_FUNCTION, split_signature, split_target
+from solvers.contract.placeholders import Convention, check_placeholders
 from solvers.contract.registry import BACKENDS, Kind, backends, check_name
 from solvers.formats.notation import parse_backend
+
+OTHER_LANGUAGES = {".c", ".cc", ".cpp", ".cs", ".go", ".ipynb", ".java", ".js", ".rs", ".zip"}
 
 
 class SolverTable(Table):
@@ -21,51 +30,142 @@ class SolverTable(Table):
     name: Name | None = None
     backend: str | Callable[..., Any] | None = None
     options: dict[str, Any] = {}
+    signature: str | None = None
     command: Annotated[list[str], Field(min_length=1)] | None = None
+    files: str | None = None  # a pattern: the command is one solver for each {file}
+    stdin: str = ""
+    one_based: bool = False
+    no_tour: str = ""
     kind: Annotated[Kind, Field(strict=False)] | None = None
 
     @model_validator(mode="before")
     @classmethod
     def _bare(cls, table: Any) -> Any:
-        table = str(table) if isinstance(table, PathLike) else table
-        return {"backend": table} if isinstance(table, str) or callable(table) else table
+        if not isinstance(table, dict):
+            is_bare = isinstance(table, (str, PathLike)) or callable(table)
+            table = {"backend": table} if is_bare else table
+        if isinstance(table, dict) and isinstance(table.get("backend"), PathLike):
+            return table | {"backend": str(table["backend"])}
+        return table
 
     @model_validator(mode="after")
-    def _one_kind(self) -> Self:
+    def _fits_together(self) -> Self:
         if (self.backend is None) == (self.command is None):
             raise ValueError("give a solver either a backend or a command")
-        if self.command and self.options:
-            raise ValueError("a command takes no options: put them among its arguments")
-        check_placeholders(self.command or [])
+        if self.command and (self.options or self.signature):
+            raise ValueError("a command takes no options or signature: put them in its arguments")
+        if self.backend and (self.stdin or self.files):
+            raise ValueError("stdin and files are for a command; a backend may name a folder")
+        names = placeholders_in(*self.command or [], self.stdin)
+        check_placeholders(sorted(names), more=["file", "stem"] if self.files else [])
+        if self.files and not placeholders_in(*self.command or []) & {"file", "stem"}:
+            raise ValueError("a command with files needs {file} or {stem} among its arguments")
         return self
 
     def resolve(self, folder: Path) -> list[Solver]:
         """The solvers that the table stands for, with paths starting from `folder`."""
-        kind = self.kind or Kind.SEARCH
-        if self.command:
-            name = self.name or Path(self.command[0]).stem
-            return [Solver(name, folder, command=tuple(self.command), kind=kind)]
+        convention = Convention(None, self.stdin, self.one_based, self.no_tour.strip())
+        common = Solver("", folder, kind=self.kind or Kind.SEARCH, convention=convention)
+        solvers = list(self._commands(common) if self.command else self._functions(common))
+        if self.name and len(solvers) == 1:
+            return [replace(solvers[0], name=self.name)]
+        prefix = f"{self.name} " if self.name else ""
+        return [replace(solver, name=prefix + solver.name) for solver in solvers]
+
+    def _commands(self, common: Solver) -> Iterator[Solver]:
+        command = self.command or []
+        if not self.files:
+            yield replace(common, name=anonymous(Path(command[0]).stem), command=tuple(command))
+            return
+        pattern = str(Path(self.files).expanduser())
+        if (common.folder / pattern).is_dir():
+            pattern = str(Path(glob.escape(pattern), "*"))
+        paths = list(map(Path, sorted(glob.glob(pattern, root_dir=common.folder))))  # noqa: PTH207
+        if not paths:
+            raise ValueError(f"no file matches {self.files}")
+        stems_differ = len({path.stem for path in paths}) == len(paths)
+        for path in paths:
+            file = str(path) if path.parent != Path() else f"./{path}"
+            own = (each.replace("{file}", file).replace("{stem}", path.stem) for each in command)
+            name = path.stem if stems_differ else f"{path.parent.name}/{path.name}"
+            yield replace(common, name=anonymous(name), command=tuple(own))
+
+    def _functions(self, common: Solver) -> Iterator[Solver]:
+        text, options = ("", {}) if callable(self.backend) else parse_backend(str(self.backend))
+        target, signature = split_signature(text)
+        function = None
+        if self.signature is not None:
+            if signature is not None:
+                raise ValueError(f"{text} has a signature already")
+            stated = re.fullmatch(r"\s*(\w*)\s*\((.*)\)\s*", self.signature)
+            function, signature = stated.groups() if stated else (None, self.signature)
+        if signature is not None:
+            signature_names(signature)
+        convention, options = with_convention(
+            replace(common.convention, signature=signature), options | self.options
+        )
+        common = replace(common, options=options, convention=convention)
         if callable(self.backend):
-            name = self.name or label(getattr(self.backend, "__name__", "function"), self.options)
-            return [Solver(name, folder, options=self.options, kind=kind, function=self.backend)]
-        target, options = parse_backend(str(self.backend))
-        options |= self.options
-        if parts := split_target(target):
-            source, function = parts
-            stem = source.rpartition(".")[2]
-            if source.endswith(".py"):
-                stem, source = (
-                    Path(source).stem,
-                    str((folder / Path(source).expanduser()).resolve()),
-                )
-            name = self.name or label(stem, options)
-            return [Solver(name, folder, f"{source}:{function}", options, kind=kind)]
-        names = backends(target) if target in list(Kind) else [target]
-        for name in names:
+            name = label(getattr(self.backend, "__name__", "function"), options)
+            yield replace(common, name=name, function=self.backend)
+        elif target in (*BACKENDS, *Kind) or not (
+            users := _sources(target, common.folder, function)
+        ):
+            yield from self._built_in(target, common)
+        else:
+            for stem, source in users:
+                yield replace(common, name=label(anonymous(stem), options), target=source)
+
+    def _built_in(self, target: str, common: Solver) -> Iterator[Solver]:
+        for name in backends(target) if target in list(Kind) else [target]:
             check_name(name)
-        return [
-            Solver(
-                self.name or label(name, options), folder, name, options, kind=BACKENDS[name].kind
-            )
-            for name in names
-        ]
+            kind = BACKENDS[name].kind
+            if common.convention != Convention() or self.kind not in (None, kind):
+                raise ValueError(
+                    f"{name} is built in: signature, one_based, no_tour and kind"
+                    " are for your own solvers"
+                )
+            yield replace(common, name=label(name, common.options), target=name, kind=kind)
+
+
+def _sources(target: str, folder: Path, function: str | None) -> list[tuple[str, str]]:
+    """(name, file or module:function) for each of the user's functions that `target` means."""
+    source, colon, named = target.rpartition(":")
+    if colon and named.strip().isidentifier():
+        function = named.strip()
+    else:
+        source = target
+    function = function or DEFAULT_FUNCTION
+    path = (folder / Path(source).expanduser()).resolve()
+    if source.endswith(".py"):
+        return [(Path(source).stem, f"{path}:{function}")]
+    is_package = colon and source.isidentifier() and (path / "__init__.py").exists()
+    if source and path.is_dir() and not is_package:
+        return [(name, f"{file}:{function}") for name, file in _submissions(path, function)]
+    if re.search(r"[\\/]", source):
+        raise ValueError(
+            f"{source} is neither a folder nor a Python file."
+            " A program in another language is a command in a study file"
+        )
+    return [(source.rpartition(".")[2], f"{source}:{function}")] if split_target(target) else []
+
+
+def _submissions(folder: Path, function: str) -> list[tuple[str, Path]]:
+    """Each Python file, and for each subfolder the file in it that defines the function."""
+    found, others = [], []
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith((".", "_")):
+            continue
+        inside = sorted(path.rglob("[!._]*")) if path.is_dir() else [path]
+        if files := [file for file in inside if file.suffix == ".py" and file.is_file()]:
+            defines = re.compile(rf"^def\s+{function}\b".encode(), re.MULTILINE)
+            main = max(files, key=lambda file: bool(defines.search(file.read_bytes())))
+            found.append((path.name if path.is_dir() else path.stem, main))
+        elif any(file.suffix.lower() in OTHER_LANGUAGES for file in inside):
+            others.append(path.name)
+    advice = "A program in another language is a command in a study file, with files = ..."
+    if not found:
+        raise ValueError(f"{folder.name} holds no Python file. {advice}")
+    if others:
+        print(f"Left out, as not Python: {', '.join(others)}. {advice}", file=sys.stderr)
+    return found

@@ -2,47 +2,37 @@
 
 import importlib
 import importlib.util
+import inspect
+import re
 import sys
 import traceback
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple
 
 from solvers.contract.declaration import Backend
-from solvers.contract.judging import Attempt
 from solvers.contract.registry import built_in
-from solvers.model import AnyProblem
+
+DEFAULT_FUNCTION = "find_tour"
+OURS = tuple(
+    str(Path(__file__).parents[2] / name / "_")[:-1] for name in ("solvers", "experiments")
+)
 
 
-@dataclass(frozen=True)
-class Convention:
-    """How a user's program takes its problem and gives its answer."""
-
-    signature: tuple[str, ...] | None = None  # a function's arguments, if not (problem, budget)
-    stdin: str = ""  # a command's input, with placeholders
-    one_based: bool = False  # its squares count from 1, going in and coming out
-    no_tour: str = ""  # its words for "there is no tour"
-
-
-class Entrant(NamedTuple):
-    """Any solver, ready to run.
-
-    `find_tour` is a backend, for `attempt`. `read` turns that attempt into one for `judge`, off
-    the clock. It may change the status, and raises InvalidTour for a false claim.
+def split_signature(text: str) -> tuple[str, str | None]:
     """
-
-    find_tour: Backend
-    read: Callable[[AnyProblem, Attempt], Attempt] = lambda problem, claimed: claimed
+    >>> split_signature("a (1).py:solve(rows, (0, 0))"), split_signature("a (1).py")
+    (('a (1).py:solve', 'rows, (0, 0)'), ('a (1).py', None))
+    """
+    match = re.fullmatch(r"(.*?:\s*\w+)\s*\((.*)\)", text.strip())
+    return (match[1], match[2].strip()) if match else (text, None)
 
 
 def split_target(target: str) -> tuple[str, str] | None:
     """(file or module, function), or None for a built-in name. The function is optional."""
     if target.endswith(".py"):
-        return target, "find_tour"
+        return target, DEFAULT_FUNCTION
     source, colon, function = target.rpartition(":")
-    return (source, function) if colon else None
+    return (source, function.strip()) if colon else None
 
 
 def load_backend(target: str) -> Backend:
@@ -51,15 +41,23 @@ def load_backend(target: str) -> Backend:
     if parts is None:
         return built_in(target)
     source, name = parts
-    if source.endswith(".py") and not Path(source).is_file():
+    is_file = source.endswith(".py")
+    if is_file and not Path(source).is_file():
         raise ValueError(f"there is no file {source}")
+    shown = Path(source).name
     try:
-        module = _import_file(source) if source.endswith(".py") else importlib.import_module(source)
+        module = _import_file(source) if is_file else importlib.import_module(source)
     except (Exception, SystemExit) as error:
-        raise ValueError(f"importing {source} raised {describe(error)}") from None
+        advice = ""
+        if isinstance(error, (EOFError, SystemExit)):
+            advice = '. Put its main program under if __name__ == "__main__":'
+        raise ValueError(f"importing {shown} raised {describe(error)}{advice}") from None
     function = getattr(module, name, None)
     if not callable(function):
-        raise ValueError(f"{source} has no function {name!r}")
+        functions = inspect.getmembers(module, inspect.isfunction)
+        own = [name for name, each in functions if each.__module__ == module.__name__]
+        listed = f"; it has {', '.join(own[:8])}" if own else ""
+        raise ValueError(f"{shown} has no function {name!r}{listed}")
     return function
 
 
@@ -76,11 +74,10 @@ def _import_file(source: str) -> ModuleType:
 
 def describe(error: BaseException) -> str:
     """An exception in one line, with the place in the user's code that raised it."""
-    ours = (
-        str(Path(__file__).parents[2] / "solvers"),
-        str(Path(__file__).parents[2] / "experiments"),
-    )
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [f for f in frames if not f.filename.startswith((*ours, "<frozen"))]
+    theirs = [f for f in frames if not f.filename.startswith((*OURS, "<frozen"))]
     place = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
-    return f"{type(error).__name__}: {str(error)[:300]}".removesuffix(": ") + place
+    text = f"{type(error).__name__}: {str(error)[:300]}".removesuffix(": ") + place
+    if isinstance(error, EOFError) and theirs and "input" in (theirs[-1].line or ""):
+        text += ": it calls input(), and there is nobody to answer"
+    return text

@@ -25,7 +25,7 @@ MISBEHAVIOURS = {
     "segfaults": ("ctypes.string_at(0)", "error", "SIGSEGV"),
     "kills its group": ("os.killpg(0, 9)", "error", "SIGKILL"),
     "returns a bad tour": ("return list(problem.squares())", "wrong", "illegal move"),
-    "returns rubbish": ("return lambda: 0", "wrong", "not a sequence"),
+    "returns rubbish": ("return lambda: 0", "error", "not a sequence"),
     "returns an endless tour": ("return iter(lambda: (0, 0), 1)", "wrong", "step 2"),
     "returns a trap": ("return type('T', (), {'__iter__': lambda _: 1 / 0})()", "error", "Zero"),
     "forges a proof": ("raise NoTour([(0, 0)])", "wrong", "proves nothing"),
@@ -144,7 +144,7 @@ def test_an_external_command(lab):
         cols = sys.argv[1]
         if cols == "4": print("No tour at first. Found:\\n0,3,6,9\\n11,8,1,4\\n2,5,10,7")
         if cols == "5": print("no tour")
-        if cols == "7": print("1 2 3")
+        if cols == "7": print(*range(1, 8), "\\n", *range(8, 15), "\\n", *range(15, 22))
         if cols == "8": sys.exit("out of " + sys.argv[2])
         while cols == "9": print("x" * 9999)
         """)
@@ -155,7 +155,7 @@ def test_an_external_command(lab):
         """
         time_limit = 1
         memory_limit = 50
-        solvers = [{command = ["./program", "{cols}", "$(luck); seed {seed}"]}]
+        solvers = [{command = ["./program", "{cols}", "$(luck); seed {seed}", "{rows}"]}]
         groups = [
             {name = "a", sizes = ["3x4", "3x5", "3x7", "3x8", "3x9", "3x10"]},
             {name = "b", sizes = ["3x10"], closed = true},

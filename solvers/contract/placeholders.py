@@ -1,0 +1,150 @@
+"""What a user's program can be told about a problem, and so which problems it can be given."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any
+
+from solvers.contract.budget import Budget
+from solvers.contract.declaration import Declaration
+from solvers.formats.notation import chess_name
+from solvers.model import AnyProblem, GraphProblem
+
+ANY = -1  # for a row or column that the program may choose
+
+
+@dataclass(frozen=True)
+class Convention:
+    """How a user's program takes its problem and gives its answer."""
+
+    signature: str | None = None  # a function's arguments, if not "problem, budget"
+    stdin: str = ""  # a command's input, with placeholders
+    one_based: bool = False  # its squares count from 1, going in and coming out
+    no_tour: str = ""  # its words for "there is no tour"
+
+
+@dataclass(frozen=True)
+class Told:
+    """A run, in the program's own way of counting."""
+
+    problem: Any
+    budget: Budget
+    start: Any
+    first: int  # the number of the first row and column
+
+    def square(self, square: Any) -> Any:
+        if square is None or isinstance(self.problem, GraphProblem):
+            return square
+        return square[0] + self.first, square[1] + self.first
+
+    def part(self, square: Any, axis: int) -> int:
+        return ANY if square is None else self.square(square)[axis]
+
+    def in_chess(self, square: Any) -> str | None:
+        return square and chess_name(square, self.problem.rows)
+
+    def time_limit(self) -> float:
+        """Whole seconds are an integer, which is all that many programs take."""
+        seconds = round(self.budget.deadline - self.budget.started, 6)
+        return int(seconds) if seconds.is_integer() else seconds
+
+
+PLACEHOLDERS: dict[str, Callable[[Told], Any]] = {
+    "rows": lambda run: run.problem.rows,
+    "cols": lambda run: run.problem.cols,
+    "start": lambda run: run.square(run.start),
+    "start_row": lambda run: run.part(run.start, 0),
+    "start_col": lambda run: run.part(run.start, 1),
+    "start_chess": lambda run: run.in_chess(run.start),
+    "end": lambda run: run.square(run.problem.end),
+    "end_row": lambda run: run.part(run.problem.end, 0),
+    "end_col": lambda run: run.part(run.problem.end, 1),
+    "end_chess": lambda run: run.in_chess(run.problem.end),
+    "closed": lambda run: run.problem.closed,
+    "holes": lambda run: list(map(run.square, sorted(run.problem.holes))),
+    "hole_count": lambda run: len(run.problem.holes),
+    "leaper_a": lambda run: run.problem.leaper[0],
+    "leaper_b": lambda run: run.problem.leaper[1],
+    "clues": lambda run: {step: run.square(square) for step, square in run.problem.clues.items()},
+    "clue_count": lambda run: len(run.problem.clues),
+    "given_moves": lambda run: [
+        tuple(map(run.square, move)) for move in sorted(run.problem.given_moves)
+    ],
+    "given_move_count": lambda run: len(run.problem.given_moves),
+    "graph": lambda run: _as_networkx(run.problem),
+    "seed": lambda run: run.budget.seed,
+    "time_limit": Told.time_limit,
+}
+FOR_ANY_PROBLEM = {"start", "end", "closed", "seed", "time_limit", "problem", "budget"}
+# The ways to tell a program each of `problem.features`. The first is the one that we suggest.
+WAYS_TO_TELL = {
+    "start": [{"start_row", "start_col"}, {"start"}, {"start_chess"}],
+    "end": [{"end_row", "end_col"}, {"end"}, {"end_chess"}],
+    "closed": [{"closed"}],
+    "holes": [{"holes"}],
+    "leaper": [{"leaper_a", "leaper_b"}],
+    "clues": [{"clues"}],
+    "given_moves": [{"given_moves"}],
+    "graph": [{"graph"}],
+}
+
+
+def check_placeholders(names: Iterable[str], more: Iterable[str] = ()) -> None:
+    valid = [*PLACEHOLDERS, *more]
+    for name in names:
+        if name not in valid:
+            nearest = get_close_matches(name.lower(), valid, n=1)
+            hint = f"the nearest valid one is {{{nearest[0]}}}" if nearest else ""
+            raise ValueError(
+                f"unknown placeholder {{{name}}}; {hint or 'they are ' + ', '.join(valid)}"
+            )
+
+
+def features_told(names: frozenset[str]) -> frozenset[str]:
+    return frozenset(
+        feature for feature, ways in WAYS_TO_TELL.items() if any(way <= names for way in ways)
+    )
+
+
+@dataclass(frozen=True)
+class PlaceholderDeclaration(Declaration):
+    """A program handles what its placeholders can tell it."""
+
+    names: frozenset[str] = frozenset()
+
+    def refusal(self, problem: AnyProblem) -> str:
+        missing = self._missing(problem)
+        return missing and f"it cannot be told the problem: {missing}"
+
+    def _missing(self, problem: AnyProblem) -> str:
+        untold = problem.features.difference(self.handles)
+        if isinstance(problem, GraphProblem):
+            if "graph" in untold:
+                return "it takes no {graph}"
+            if for_boards := self.names - FOR_ANY_PROBLEM - {"graph"}:
+                return f"a graph has no {{{min(for_boards)}}}"
+            if "closed" not in self.handles:  # so it looks for cycles, as graph files ask
+                untold = untold - {"closed"} if problem.closed else untold | {"closed"}
+        else:
+            sides = self.names & {"rows", "cols"}
+            if "graph" in self.names:
+                return "it takes a {graph}, and this is a board"
+            if len(sides) == 1 and problem.rows != problem.cols and "problem" not in self.names:
+                return f"it takes {{{min(sides)}}} alone, and the board is not square"
+            if problem.start == (0, 0):  # where it begins if told nothing
+                untold -= {"start"}
+        if not untold:
+            return ""
+        feature = min(untold)
+        ways = WAYS_TO_TELL.get(feature, [{feature}])
+        way = {feature} if isinstance(problem, GraphProblem) else ways[0]
+        return "it takes no " + " and ".join(f"{{{name}}}" for name in sorted(way, reverse=True))
+
+
+def _as_networkx(problem: GraphProblem) -> Any:
+    import networkx as nx  # slow to import, and few programs need it
+
+    graph: Any = nx.Graph()
+    graph.add_nodes_from(problem.nodes)
+    graph.add_edges_from((problem.nodes[a], problem.nodes[b]) for a, b in problem.edges.tolist())
+    return graph

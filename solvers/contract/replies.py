@@ -1,0 +1,254 @@
+"""Understanding what a user's program returned and printed. Only a false claim is wrong."""
+
+import re
+import reprlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from solvers.checking.validator import InvalidTour, checked_tour, leading_pairs
+from solvers.contract.judging import Attempt
+from solvers.contract.placeholders import Convention
+from solvers.formats.printed import without_colours
+from solvers.formats.tourfile import Unfinished, Unreadable, parse_tour
+from solvers.model import AnyProblem, GraphProblem, Problem
+from solvers.model.result import GraphTour, Status, Tour
+
+DENIAL = re.compile(r"\s*(no tour|infeasible)\b", re.IGNORECASE)  # as the last line
+UNSATISFIABLE = re.compile(r"^(s )?UNSATISFIABLE\s*?$", re.MULTILINE)
+BAD_INDEX = re.compile(r"index|bounds|range|invalid|SIGSEGV", re.IGNORECASE)
+MAX_QUOTED = 140
+
+
+class Reply(NamedTuple):
+    """All that a program gave back, unread."""
+
+    printed: str = ""
+    returned: Any = None
+    complaint: str = ""  # the error message with which it chose to stop
+    failure: str = ""  # how it ended, if not normally
+    crashed: bool = False  # so it claims nothing
+    # How a "no" is recorded, and why, if the program was not asked the whole question.
+    doubt: tuple[Status, str] | None = None
+    start_told: Any = None
+
+
+class Mend(NamedTuple):
+    change: str  # under which an answer would be valid
+    remedy: str
+
+
+def output_limit(problem: AnyProblem) -> int:
+    """How much of the head, and of the tail, of a program's output is kept."""
+    return 64 * getattr(problem, "area", problem.size) + 2**17
+
+
+def understand(
+    problem: AnyProblem, claimed: Attempt, convention: Convention, may_stop_short: bool = True
+) -> Attempt:
+    """The claim in an attempt whose evidence is a `Reply`. Raises InvalidTour for a false one."""
+    if claimed.claim.status is not Status.SOLVED:
+        return claimed
+    reply, first = claimed.evidence, int(convention.one_based)
+
+    def ending(status: Status, message: str = "") -> Attempt:
+        return Attempt(replace(claimed.claim, status=status, message=message))
+
+    try:
+        tour = _tour_in(reply, problem, first, may_stop_short)
+    except (InvalidTour, Unreadable) as error:
+        fault = error
+    else:
+        if reply.failure:
+            return ending(Status.ERROR, f"it printed a valid tour, but {reply.failure}")
+        return claimed._replace(evidence=tour)
+
+    quoted = _quoted(reply)
+    if mend := likely_mend(problem, first, lambda *other: _tour_in(reply, *other)):
+        advice = f"it would be a valid tour with {mend.change}: {mend.remedy}"
+        return ending(Status.ERROR, f"{advice}. {quoted} As it stands: {fault}")
+    if not reply.crashed and _denies(reply, convention.no_tour):
+        return ending(*reply.doubt or (Status.INFEASIBLE, ""))
+    if reply.failure:
+        return ending(Status.ERROR, reply.failure + _about_the_start(reply, reply.failure, first))
+    if isinstance(fault, Unfinished):
+        progress = f"it stopped after {fault.visited:,} of {problem.size:,} squares"
+        return ending(Status.GAVE_UP, f"{progress}. {quoted}{_about_no_tour(reply, convention)}")
+    if isinstance(fault, InvalidTour):
+        raise InvalidTour(f"{fault}. {quoted}")
+    if not _is_empty_handed(reply.returned):
+        return ending(Status.ERROR, f"we cannot read its answer: {fault}. {quoted}")
+    advice = _about_no_tour(reply, convention) + _about_the_start(reply, reply.printed, first)
+    detail = f": {fault}" if len(re.findall(r"\d+", reply.printed[-2000:])) > 3 else ""
+    return ending(Status.GAVE_UP, f"we found no tour in its answer{detail}. {quoted}{advice}")
+
+
+def _tour_in(
+    reply: Reply, problem: AnyProblem, first: int, may_stop_short: bool = True
+) -> Tour | GraphTour:
+    if not _is_empty_handed(reply.returned):
+        try:
+            return _returned_tour(reply.returned, problem, first, may_stop_short)
+        except Unreadable:
+            if not reply.printed:
+                raise
+    text = reply.printed + (f"\n\n{reply.returned}" if isinstance(reply.returned, str) else "")
+    return parse_tour(text, problem, first, alone=False)
+
+
+def _is_empty_handed(returned: Any) -> bool:
+    """Whether a function's value is at most a word, so that any tour is in its text."""
+    if isinstance(returned, (list, tuple)):
+        return len(returned) <= 2 and all(
+            item is None or isinstance(item, bool) or (isinstance(item, list) and not item)
+            for item in returned
+        )
+    return returned is None or isinstance(returned, (str, int, np.bool_))
+
+
+def _returned_tour(
+    returned: Any, problem: AnyProblem, first: int, may_stop_short: bool
+) -> Tour | GraphTour:
+    path = returned
+    if isinstance(problem, Problem) and not isinstance(returned, Tour):
+        pairs, unreadable = leading_pairs(returned, most=problem.size + 1)
+        might_be_a_board = pairs.shape == (problem.rows, problem.cols) != (problem.size, 2)
+        if unreadable or might_be_a_board or isinstance(returned, (Mapping, set, frozenset)):
+            try:
+                return parse_tour(_as_text(returned), problem, first, alone=False)
+            except Unreadable as error:
+                raise Unreadable(
+                    error if isinstance(returned, list) else unreadable or error
+                ) from None
+        path = pairs - first
+    if not hasattr(path, "__len__"):
+        raise Unreadable(f"{reprlib.repr(returned)} is not a sequence")
+    if len(path) == problem.size + 1 and problem.closed and np.array_equal(path[0], path[-1]):
+        path = path[:-1]
+    try:
+        return checked_tour(problem, path)
+    except InvalidTour as fault:
+        if may_stop_short and str(fault).startswith("missing") and len(path) < problem.size:
+            raise Unfinished(str(fault), len(path)) from None
+        raise
+
+
+def _as_text(value: Any, depth: int = 0) -> str:
+    """A function's value as it might have printed it, with a line for each inner list."""
+    if hasattr(value, "to_numpy") or isinstance(value, np.ndarray):
+        value = np.asarray(value).tolist()
+    if isinstance(value, Mapping):  # a square's step, or a step's square
+        with suppress(TypeError):
+            by_square = isinstance(next(iter(value), None), tuple)
+            value = sorted(value, key=value.__getitem__) if by_square else sorted(value.items())
+    if not isinstance(value, (list, tuple)) or depth > 3:
+        return str(value) if isinstance(value, (str, int, float, np.number)) else "None"
+    if set(map(type, value)) <= {int}:
+        return " ".join(map(str, value))
+    nested = any(isinstance(item, (list, tuple, np.ndarray)) for item in value)
+    return ("\n" if nested else " ").join(_as_text(item, depth + 1) for item in value)
+
+
+def likely_mend(
+    problem: AnyProblem, first: int, read: Callable[[Problem, int], object]
+) -> Mend | None:
+    """The other convention, if any, under which `read` finds a valid tour."""
+    if isinstance(problem, GraphProblem):
+        return None
+    for other, its_first, mend in _other_conventions(problem, first):
+        with suppress(ValueError):
+            read(other(), its_first)
+            return mend
+    return None
+
+
+def _other_conventions(
+    problem: Problem, first: int
+) -> Iterator[tuple[Callable[[], Problem], int, Mend]]:
+    """The problem that the program may have understood, and how it may have counted."""
+    counting = Mend(
+        f"squares counted from {1 - first}", "remove one_based" if first else "set one_based = true"
+    )
+    shift = 1 if first else -1
+
+    def shifted(square: Any) -> Any:  # an index of -1 wraps round in Python
+        return (square[0] + shift) % problem.rows, (square[1] + shift) % problem.cols
+
+    def swapped(square: Any) -> Any:
+        return square[1], square[0]
+
+    swap = Mend("rows and columns swapped", "change their order")
+    yield lambda: problem, 1 - first, counting
+    yield lambda: _moved(problem, shifted), 1 - first, counting
+    yield lambda: _moved(problem, swapped, rows=problem.cols, cols=problem.rows), first, swap
+    yield lambda: _moved(problem, swapped), first, swap
+
+
+def _moved(problem: Problem, move: Callable[[Any], Any], **size: int) -> Problem:
+    return replace(
+        problem,
+        start=problem.start and move(problem.start),
+        end=problem.end and move(problem.end),
+        holes=frozenset(map(move, problem.holes)),
+        clues={step: move(square) for step, square in problem.clues.items()},
+        given_moves=frozenset((move(tail), move(head)) for tail, head in problem.given_moves),
+        **size,  # type: ignore[arg-type]
+    )
+
+
+def _denies(reply: Reply, no_tour: str) -> bool:
+    """Whether it says that there is no tour."""
+    returned = reply.returned
+    text = without_colours(f"{reply.printed}\n{returned if isinstance(returned, str) else ''}")
+    if no_tour and _plain(no_tour) in _plain(f"{text}\n{reply.complaint}"):
+        return True
+    if reply.failure:
+        return False
+    values = returned if isinstance(returned, tuple) and returned else [returned]
+    if no_tour and any(_is_empty_handed(value) and str(value) == no_tour for value in values):
+        return True
+    return bool(DENIAL.match(text.rstrip().rpartition("\n")[2]) or UNSATISFIABLE.search(text))
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def quote(text: str) -> str:
+    """Output on one short line."""
+    lines = (" ".join(line.split()) for line in without_colours(text).splitlines())
+    text = " / ".join(filter(None, lines))
+    if len(text) > MAX_QUOTED:
+        text = f"{text[: MAX_QUOTED // 2]} ... {text[-MAX_QUOTED // 2 :]}"
+    return repr(text)
+
+
+def _quoted(reply: Reply) -> str:
+    if reply.returned is not None:
+        printed = f" and printed {quote(reply.printed)}" if reply.printed.strip() else ""
+        return f"It returned {reprlib.repr(reply.returned)[:MAX_QUOTED]}{printed}."
+    said = reply.printed.strip() or reply.complaint.strip()
+    return f"It printed {quote(said)}." if said else "It gave nothing."
+
+
+def _about_no_tour(reply: Reply, convention: Convention) -> str:
+    has_words = re.search(r"[^\W\d_]{2}", reply.printed + reply.complaint)
+    if convention.no_tour or not (has_words or _is_empty_handed(reply.returned)):
+        return ""
+    if not has_words and reply.returned is None:
+        return ""
+    return " If that means that there is no tour, set no_tour to its words."
+
+
+def _about_the_start(reply: Reply, said: str, first: int) -> str:
+    """A start square that the program did not expect is the usual cause of a bad index."""
+    if not (reply.start_told and BAD_INDEX.search(said)):
+        return ""
+    if min(reply.start_told) < 0:
+        return " Its start was -1, which stands for any square: give the group starts."
+    if min(reply.start_told) == 0 == first:
+        return " If it counts squares from 1, set one_based = true."
+    return ""
