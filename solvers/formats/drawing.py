@@ -14,12 +14,13 @@ if TYPE_CHECKING:
 MAX_DRAWN_SQUARES = 250_000
 LIGHT, DARK, HOLE, MARKED = "#f7f5f0", "#e2ddd0", "#3b3b3b", "#e69f00"
 PATH, START, END = "#0072b2", "#009e73", "#d55e00"
+CLUE, GIVEN = "#f0e442", "#b0306f"
 
 
 def draw(
     problem: Problem, tour: Squares | None, marked: Squares | None = None, title: str = ""
 ) -> "Figure":
-    """The board, with a tour's path or a certificate's squares on it."""
+    """The board with its clues and given moves, and a tour or a certificate on it."""
     # matplotlib takes longer to import than most boards take to solve.
     from matplotlib.colors import ListedColormap
     from matplotlib.figure import Figure
@@ -36,11 +37,25 @@ def draw(
     shades = np.add.outer(np.arange(problem.rows), np.arange(problem.cols)) % 2 * (points > 5)
     shades[tuple(problem.hole_array.T)] = 2
     legend: list = [Patch(color=HOLE, label="hole")] if problem.holes else []
+    if problem.clues:
+        shades[tuple(np.transpose(list(problem.clues.values())))] = 4
+        legend.append(Patch(color=CLUE, label="clue"))
     if marked is not None:
         shades[tuple(marked.T)] = 3
         legend.append(Patch(color=MARKED, label="certificate"))
-    palette = ListedColormap([LIGHT, DARK, HOLE, MARKED])
-    axes.imshow(shades, cmap=palette, vmin=0, vmax=3, interpolation="none")
+    palette = ListedColormap([LIGHT, DARK, HOLE, MARKED, CLUE])
+    axes.imshow(shades, cmap=palette, vmin=0, vmax=4, interpolation="none")
+
+    for (row, col), (to_row, to_col) in sorted(problem.given_moves):
+        gap = points * 0.25 if points >= 24 else 0  # the radius of a step's circle
+        arrow = {"arrowstyle": "-|>", "color": GIVEN, "linewidth": min(2.4, points / 6)}
+        arrow |= {"shrinkA": gap, "shrinkB": gap, "mutation_scale": min(14, points)}
+        axes.annotate("", (to_col, to_row), (col, row), arrowprops=arrow)
+    if problem.given_moves:
+        legend += axes.plot([], [], color=GIVEN, linewidth=2.4, label="given move")
+    if points >= 12 and (tour is None or points < 24):  # else the tour numbers every square
+        for step, (row, col) in problem.clues.items():
+            axes.text(col, row, str(step), ha="center", va="center_baseline", size=points * 0.36)
 
     if tour is not None:
         rows, cols = (np.vstack([tour, tour[:1]]) if problem.closed else tour).T

@@ -5,6 +5,7 @@ import tomllib
 from typing import Any
 
 from solvers.model import AnyProblem, GraphProblem
+from solvers.model.result import Tour
 
 CHESS_SQUARE = re.compile(r"([a-z]{1,6})([0-9]{1,9})", re.IGNORECASE | re.ASCII)
 
@@ -74,6 +75,13 @@ def chess_name(square: tuple[int, int], rows: int) -> str:
     """
     row, col = square
     return f"{file_letters(col)}{rows - row}"
+
+
+def chess_names(tour: Tour) -> list[str]:
+    files = list(map(file_letters, range(tour.problem.cols)))
+    rows, cols = tour.squares.T
+    ranks = (tour.problem.rows - rows).tolist()
+    return [f"{files[col]}{rank}" for col, rank in zip(cols.tolist(), ranks, strict=True)]
 
 
 def parse_backend(text: str) -> tuple[str, dict[str, Any]]:

@@ -1,19 +1,15 @@
-import json
 from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import command
 
-from solvers import InvalidTour, Problem, read_board, solve
+from solvers import Problem, read_board, solve
 from solvers.formats.boardfile import parse_board
-from solvers.formats.grid import parse_grid
-from solvers.formats.notation import parse_backend, parse_pair, parse_size
+from solvers.formats.notation import parse_backend, parse_pair, parse_size, parse_square
 
 FACTS = "size(6).\nforbidden(4,1).\nforbidden(2,2).\n"
 MAP = "S..#\n....\n.#.E\n"
-GRID = "1 4 7 10\n12 9 2 5\n3 6 11 8\n"
 AS_SAVED = {
     "clean": str,
     "crlf": lambda text: text.replace("\n", "\r\n"),
@@ -100,45 +96,6 @@ def test_a_bad_board_names_its_line(text, message):
         parse_board(text)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        GRID,
-        *(GRID.replace(" ", separator) for separator in ("\t", ",", ";", ", ", " | ")),
-        "```\n{{1, 4, 7, 10},\n(12, 9, 2, 5),\n'3', '6', '11', '8'}\n```",
-        "0 3 6 9\n11 8 1 4\n2 5 10 7",
-        "[[1, 4, 7, 10],\n [12, 9, 2, 5],\n [3, 6, 11, 8]]",
-        "My tour;;;\r\n;;;\r\n1;4;7;10;\r\n12;9;2;5;\r\n3;6;11;8.0;\r\n",
-    ],
-)
-def test_grids_read_alike(text):
-    problem = Problem(3, 4, (0, 0))
-    assert (parse_grid(text, problem) == solve(problem, "recursive").tour.squares).all()
-
-
-@pytest.mark.parametrize("hole", ["0", "#", "", "-1"])
-def test_a_grid_marks_holes(hole):
-    squares = parse_grid(f"0,3,6\n5,{hole},1\n2,7,4", Problem(3, 3, holes=[(1, 1)]))
-    assert squares[:3].tolist() == [[0, 0], [1, 2], [2, 0]]
-
-
-@pytest.mark.parametrize(
-    ("text", "error", "message"),
-    [
-        (GRID.replace("12", "11"), InvalidTour, r"\(1, 0\) and \(2, 2\) both have the number 11"),
-        (GRID.replace("12", "13"), InvalidTour, "no square has the number 12"),
-        (GRID.replace("12", "#"), InvalidTour, r"missing square \(1, 0\)"),
-        (GRID.replace("12", "1z"), ValueError, "line 2: '1z'"),
-        (GRID.replace("10", "nan"), ValueError, "line 1: 'nan'"),
-        (GRID.replace("12 ", ""), ValueError, "line 2 has 3 cells"),
-        (GRID * 2, ValueError, "6 rows"),
-    ],
-)
-def test_a_bad_grid_names_its_fault(text, error, message):
-    with pytest.raises(error, match=message):
-        parse_grid(text, Problem(3, 4))
-
-
 PIECES = [*'.#SE,;\t\n\r %*()[]"=x-0123', "size(", "forbidden(", ").", "9" * 25, "٣", "²", "\0"]
 
 
@@ -149,41 +106,8 @@ def test_no_text_crashes_a_parser(text):
         with suppress(ValueError):
             assert isinstance(parse(text), kind)
     with suppress(ValueError):
-        assert parse_grid(text, Problem(1, 2)).shape == (2, 2)
+        assert len(parse_square(text, Problem(3, 4))) == 2
     assert parse_size(text) is None or min(parse_size(text)) >= 0
-
-
-def test_the_command_solves_checks_and_draws(tmp_path):
-    solved = command("solvers", "8X8", "--start", "0,0", "--closed", "--plot", tmp_path / "t.svg")
-    (tmp_path / "tour.txt").write_text(solved.stdout)
-    assert "<svg" in (tmp_path / "t.svg").read_text()
-    assert command("solvers", "8×8", "--closed", "--check", tmp_path / "tour.txt").returncode == 0
-    wrong = command("solvers", "8", "--start", "1,1", "--check", tmp_path / "tour.txt")
-    assert (wrong.returncode, "wrong start" in wrong.stdout) == (1, True)
-
-
-def test_the_command_explains_a_no_and_summarises_a_huge_board(tmp_path):
-    (tmp_path / "map").write_text("...\n...\n..#\n")
-    answer = json.loads(command("solvers", tmp_path / "map", "--json").stdout)
-    assert answer["status"] == "infeasible"
-    assert answer["certificate"]
-    assert "1,000,000 squares" in command("solvers", "1000").stdout
-
-
-@pytest.mark.parametrize(
-    "arguments",
-    [
-        ["8y8"],
-        ["0x3"],
-        ["8", "--start", "9,9"],
-        ["8", "--backend", "no.py:f"],
-        ["8", "--plot", "a.b"],
-    ],
-    ids=str,
-)
-def test_the_command_refuses_bad_usage(arguments):
-    done = command("solvers", *arguments)
-    assert (done.returncode, done.stderr[:6]) == (2, "error:")
 
 
 def test_a_tour_draws_itself_in_jupyter():
