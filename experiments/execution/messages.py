@@ -54,6 +54,10 @@ class Loaded(NamedTuple):
 class LoadFailure(ValueError):
     """A solver cannot be loaded. The message says which, and why."""
 
+    @classmethod
+    def of(cls, solver: Solver, reason: str) -> "LoadFailure":
+        return cls(f"cannot load the solver {solver.name!r}: {reason}")
+
 
 class Level(NamedTuple):
     """An idle worker's use of the machine, from which the next run's is counted."""
