@@ -8,6 +8,7 @@ from immutabledict import immutabledict
 
 Table = Mapping[str, str]
 EMPTY: Table = immutabledict()
+STUDYS_OWN = "the study's"  # the state of a file that we read or write, and its solvers do not
 
 
 class Conditions(NamedTuple):
