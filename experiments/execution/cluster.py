@@ -18,6 +18,7 @@ from typing import Any
 
 from distributed import Client, SchedulerPlugin, WorkerPlugin, get_worker
 
+from experiments.execution.functions import packed
 from experiments.execution.local import LocalRunner
 from experiments.execution.messages import Job, Limits, Loaded, LoadFailure, Outcome
 from experiments.execution.pool import Pool
@@ -42,7 +43,7 @@ class ClusterRunner:
     def load(self, solvers: list[Solver]) -> dict[str, list[Loaded] | LoadFailure]:
         with closing(LocalRunner(self.limits, jobs=1)) as local:
             here = local.load(solvers)
-        solvers = [each for each in solvers if isinstance(here[each.name], list)]
+        solvers = [packed(each) for each in solvers if isinstance(here[each.name], list)]
         loaded = [each[0] for each in here.values() if isinstance(each, list)]
         with _explained():
             if not self.client.nthreads():
@@ -75,9 +76,11 @@ class ClusterRunner:
                 for each in solvers
             ]
             there = self.client.gather(probes)
-        return here | {
-            each.name: [s for s in there if s.setup.solver == each.name] for each in solvers
-        }
+        for index, solver in enumerate(solvers):
+            loadings = there[index :: len(solvers)]
+            failures = [each for each in loadings if isinstance(each, LoadFailure)]
+            here[solver.name] = failures[0] if failures else loadings
+        return here
 
     def capacity(self) -> int:
         if time.monotonic() > self.counted_at + 1:  # workers come and go
@@ -122,14 +125,15 @@ class _Outpost(WorkerPlugin):
             for solver, each in zip(solvers, loaded, strict=True)
         }
         paths = {Path(file) for each in loaded for file in each.files}
-        self.files = {path: (path.read_bytes(), path.stat().st_mode) for path in paths}
+        self.files = {path: (path.read_bytes(), path.stat()) for path in paths}
 
     def setup(self, worker: Any) -> None:
         self.root = Path(tempfile.mkdtemp(dir=worker.local_directory))
-        for path, (content, mode) in self.files.items():
+        for path, (content, facts) in self.files.items():
             self._mirrored(path).parent.mkdir(parents=True, exist_ok=True)
             self._mirrored(path).write_bytes(content)
-            self._mirrored(path).chmod(mode)
+            self._mirrored(path).chmod(facts.st_mode)
+            os.utime(self._mirrored(path), ns=(facts.st_atime_ns, facts.st_mtime_ns))
         self.moved = {name: self._moved(solver) for name, solver in self.solvers.items()}
         self.pool = Pool(self.limits)
 
@@ -138,7 +142,7 @@ class _Outpost(WorkerPlugin):
         shutil.rmtree(self.root, ignore_errors=True)
 
     def _mirrored(self, path: Path) -> Path:
-        return self.root / Path(os.path.normpath(path)).relative_to("/")
+        return self.root.joinpath(*Path(os.path.normpath(path)).parts[1:])
 
     def _moved(self, solver: Solver) -> Solver:
         folder = self._mirrored(solver.folder)
@@ -147,7 +151,7 @@ class _Outpost(WorkerPlugin):
             solver,
             folder=folder,
             target=str(self._mirrored(Path(solver.target)))
-            if solver.target[:1] == "/"
+            if Path(solver.target).is_absolute()
             else solver.target,
             import_paths=tuple(map(self._mirrored, solver.import_paths)),
         )
@@ -169,9 +173,12 @@ class _Sweeper(SchedulerPlugin):
         scheduler.remove_plugin(self.name)
 
 
-def _load(study: str, solver: str) -> Loaded:
+def _load(study: str, solver: str) -> Loaded | LoadFailure:
     outpost: Any = get_worker().plugins[study]
-    return outpost.pool.load(outpost.moved[solver])
+    try:
+        return outpost.pool.load(outpost.moved[solver])
+    except LoadFailure as failure:
+        return failure
 
 
 def _run(study: str, solver: str, *job: Any) -> Outcome:

@@ -1,58 +1,47 @@
 """The process between the runner and a worker. It runs no solver code, so it always responds.
 
-It waits until the worker ends or the lifeline to the runner closes, as it does even when the
-runner gets SIGKILL. Then it kills every descendant, and reports how the worker ended.
+Its lifeline to the runner closes even when the runner gets SIGKILL.
 """
 
 import os
-import select
+import shutil
 import signal
+import sys
+import time
 from contextlib import suppress
-from importlib import import_module
+from multiprocessing.connection import Connection
+from pathlib import Path
 
-from experiments.execution.processes import (
-    adopt_orphans,
-    descendants,
-    die_with_parent,
-    has_children,
-)
+from experiments.execution import system
+from experiments.execution.notes import note_span
 
 
-def main(lifeline: int, channel: int) -> None:
-    adopt_orphans()
-    worker = os.fork()
-    if worker == 0:
-        os.close(lifeline)
-        os.setpgid(0, 0)
-        os.set_inheritable(channel, False)
-        die_with_parent()
-        adopt_orphans()
-        # Imported only here, so that the guardian stays small.
-        import_module("experiments.execution.worker").serve(channel)
-        os._exit(0)
-
-    os.close(channel)
-    signals, wake = os.pipe()
-    os.set_blocking(wake, False)
-    signal.set_wakeup_fd(wake)
-    for number in signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP:
-        signal.signal(number, lambda *_: None)
+def main(lifeline: Connection, channel: Connection, scratch: str, notes: str) -> None:
+    began = time.time()
+    system.lead_family()
+    for number in signal.SIGTERM, signal.SIGINT:
+        signal.signal(number, lambda *_: sys.exit())
+    worker = system.start("experiments.execution.worker", [channel], scratch)
+    channel.close()
     try:
-        while not (ended := os.waitpid(worker, os.WNOHANG))[0]:
-            ready, _, _ = select.select([lifeline, signals], [], [])
-            if lifeline in ready or set(os.read(signals, 4096)) != {signal.SIGCHLD}:
-                return
-        os.write(lifeline, str(os.waitstatus_to_exitcode(ended[1])).encode())
+        guard(lifeline, worker.pid)
     finally:
-        _kill_all(worker)
+        if notes:  # so that a solver's last writes are known for its own, whatever ended it
+            note_span(Path(notes), began)
+        shutil.rmtree(scratch, ignore_errors=True)
         os._exit(0)
 
 
-def _kill_all(worker: int) -> None:
+def guard(lifeline: Connection, child: int) -> None:
+    """Send the child's id, and wait for any word or for the line to close.
+
+    Then kill every descendant, and send the child's exit code.
+    """
+    try:
+        with suppress(EOFError, OSError):
+            lifeline.send(child)
+            lifeline.recv()
+    finally:
+        code = system.end_family(child)
     with suppress(OSError):
-        os.killpg(worker, signal.SIGKILL)
-    while has_children():
-        for pid in descendants(os.getpid()):
-            with suppress(OSError):
-                os.kill(pid, signal.SIGKILL)
-        select.select([], [], [], 0.001)
+        lifeline.send(code)

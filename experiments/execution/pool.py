@@ -1,17 +1,51 @@
 """The workers of one machine: started on demand, reused, and replaced after a kill."""
 
+import shutil
 import sys
+import tempfile
 import threading
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from experiments.execution.messages import Job, Limits, Loaded, Measured, Outcome
-from experiments.execution.supervisor import Lost, Stopped, Supervisor
+from experiments.execution.functions import packed
+from experiments.execution.inputs import Inputs
+from experiments.execution.messages import Job, Limits, Loaded, LoadFailure, Measured, Outcome
+from experiments.execution.supervisor import SCRATCH, Lost, Stopped, Supervisor
 from experiments.storage.provenance import this_machine
 from experiments.study.contestant import Solver
-from solvers import Status
+from solvers import AnyProblem, GraphProblem, Problem, Status
+from solvers.contract.declaration import Description
+from solvers.model.graph import SimpleGraph
 
 MAX_IDLE = 12  # each holds up to 200 MB of libraries
+RING = SimpleGraph.of(range(6), [(node, (node + 1) % 6) for node in range(6)])
+WARM_UP: list[AnyProblem] = [
+    *(Problem(5, 5, start=(0, 0)), Problem(3, 4, start=(0, 0)), Problem(5, 5, start=(2, 2))),
+    GraphProblem(RING, closed=True),
+]
+STAND_IN = Problem(1, 1, start=(0, 0))  # for one of those, when a run is to be timed on it
+
+
+@dataclass
+class _Contestant:
+    """What the workers of one solver share."""
+
+    solver: Solver
+    inputs: Inputs
+    description: Description = field(default_factory=Description)
+    warms_up: bool = True
+    lock: threading.Lock = field(default_factory=threading.Lock)  # for `inputs`
+
+
+@dataclass(eq=False)
+class _Worker:
+    contestant: _Contestant
+    supervisor: Supervisor
+    warmed_up_on: set[str]  # which every fork of it has seen, too
+    seen: set[str] = field(default_factory=set)
 
 
 class Pool:
@@ -19,79 +53,138 @@ class Pool:
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
-        self.lock = threading.Lock()
-        self.idle: list[Supervisor] = []  # the longest idle first
-        self.busy: set[Supervisor] = set()
-        self.loaded: dict[str, Loaded] = {}
-        self.cold: set[str] = set()  # solvers whose warm-up went wrong
+        self.lock, self.reading = threading.Lock(), threading.Lock()
+        self.idle: list[_Worker] = []  # the longest idle first
+        self.busy: set[_Worker] = set()
+        self.contestants: dict[str, _Contestant] = {}
         self.closed = False
+        # Numba's own cache misses a change in another file, and would have us time the old code.
+        self.temporary = str(Path(tempfile.gettempdir(), SCRATCH))
+        self.compiled = Path(f"{self.temporary}{uuid.uuid4().hex}")
 
     def load(self, solver: Solver) -> Loaded:
-        with self._worker(solver):
-            return self.loaded[solver.name]
+        """Raises LoadFailure."""
+        contestant = self._contestant(solver)
+        with self._worker(contestant, ""), contestant.lock:
+            inputs = contestant.inputs
+            folders = list(map(str, inputs.trail.import_paths))
+            return Loaded(inputs.setup, contestant.description, inputs.files_to_send(), folders)
 
     def run(self, solver: Solver, job: Job) -> Outcome:
+        """Raises ValueError if the solver is no longer as it was first loaded."""
+        contestant = self._contestant(solver)
         with suppress(Lost):  # not the solver's doing, so it gets a second try
-            return self._run(solver, job)
+            return self._run(contestant, job)
         try:
-            return self._run(solver, job)
+            return self._run(contestant, job)
         except Lost as loss:
             if self.closed:
                 raise
-            return self._outcome(solver, Measured(Status.ERROR, message=str(loss)), True)
+            measured = Measured(Status.ERROR, message=str(loss))
+            return Outcome(measured, contestant.inputs.setup, this_machine(), True)
 
-    def _run(self, solver: Solver, job: Job) -> Outcome:
-        with self._worker(solver) as worker:
-            return self._outcome(solver, worker.run(job), worker.warmed_up)
+    def _contestant(self, solver: Solver) -> _Contestant:
+        if solver.name not in self.contestants:
+            with self.reading:
+                if solver.name not in self.contestants:
+                    solver = packed(solver)
+                    inputs = Inputs(solver, self.limits.study_files)
+                    self.contestants[solver.name] = _Contestant(solver, inputs)
+        return self.contestants[solver.name]
 
-    def _outcome(self, solver: Solver, measured: Measured, warmed_up: bool) -> Outcome:
-        return Outcome(measured, self.loaded[solver.name].setup, this_machine(), warmed_up)
+    def _run(self, contestant: _Contestant, job: Job) -> Outcome:
+        solver = contestant.solver
+        instance = _identity(solver, job.problem)
+        with self._worker(contestant, instance) as worker:
+            if instance:
+                worker.seen.add(instance)
+            measured = worker.supervisor.run(job)
+            self._read_journal(worker)
+        if solver.command or solver.backend:  # a program of the user's is read anew by each run
+            contestant.inputs.check_code()
+        return Outcome(measured, contestant.inputs.setup, this_machine(), contestant.warms_up)
+
+    def _read_journal(self, worker: _Worker) -> None:
+        if news := worker.supervisor.journal.news():
+            with worker.contestant.lock:
+                worker.contestant.inputs.take(news, self.temporary)
 
     @contextmanager
-    def _worker(self, solver: Solver) -> Iterator[Supervisor]:
-        with self.lock:
-            waiting = [each for each in self.idle if each.solver.name == solver.name]
-            if waiting:
-                self.idle.remove(waiting[-1])
-                self.busy.add(waiting[-1])
-        worker = waiting[-1] if waiting else self._start(solver)
+    def _worker(self, contestant: _Contestant, instance: str) -> Iterator[_Worker]:
+        """One that is ready for a run, and has never seen the instance."""
+        worker = self._take_idle(contestant, instance) or self._start(contestant, instance)
         try:
             yield worker
         finally:
-            self._release(worker, keep=worker.level.fit)
+            self._release(worker, keep=worker.supervisor.level.fit or worker.supervisor.forks)
 
-    def _start(self, solver: Solver) -> Supervisor:
-        warm_up = solver.name not in self.cold
+    def _take_idle(self, contestant: _Contestant, instance: str) -> _Worker | None:
+        with self.lock:
+            waiting = [
+                each
+                for each in reversed(self.idle)
+                if each.contestant is contestant and instance not in each.warmed_up_on
+            ]
+            if not waiting:
+                return None
+            worker = min(waiting, key=lambda each: instance in each.seen)
+            self.idle.remove(worker)
+            self.busy.add(worker)
+        if worker.supervisor.level.fit and instance not in worker.seen:
+            return worker
+        try:
+            if worker.supervisor.forks:
+                contestant.inputs.check_code()
+                worker.supervisor.fork()
+                worker.seen.clear()
+                return worker
+        except (Stopped, Lost, ValueError):
+            pass  # starting afresh shows whether anything is wrong with the solver
+        self._release(worker, keep=False)
+        return None
+
+    def _start(self, contestant: _Contestant, instance: str) -> _Worker:
+        solver, inputs, warms_up = contestant.solver, contestant.inputs, contestant.warms_up
+        warm_up = [
+            STAND_IN if instance and _identity(solver, each) == instance else each
+            for each in (WARM_UP if warms_up else [])
+        ]
+        variables = inputs.trail.variables | {"NUMBA_CACHE_DIR": str(self.compiled)}
         with self.lock:
             if self.closed:
                 raise OSError("the study was stopped")
-            worker = Supervisor(solver, self.limits)
-            self.busy.add(worker)
+            notes = (
+                inputs.trail.notes.file if inputs.trail.is_opaque or not solver.backend else None
+            )
+            supervisor = Supervisor(solver, self.limits, variables, notes)
+            seen = {_identity(solver, each) for each in warm_up} - {""}
+            self.busy.add(worker := _Worker(contestant, supervisor, seen))
         try:
-            loaded = worker.load(warm_up)
-            if self.loaded.setdefault(solver.name, loaded).setup != loaded.setup:
-                raise ValueError(
-                    f"the code of {solver.name!r} changed while the study ran."
-                    " It gets no more runs in this sitting"
-                )
-            worker.wait_until_ready(warm_up)
-            if worker.level.fit or not warm_up:
+            contestant.description = supervisor.load(warm_up)
+            supervisor.wait_until_ready(warms_up)
+            self._read_journal(worker)
+            with contestant.lock:
+                if inputs.trail.is_sealed:
+                    inputs.check_code()
+                else:
+                    inputs.end_warm_up()
+            if supervisor.level.fit or not warms_up:
                 return worker
             trouble = "it left a process or thread running"
         except (Stopped, Lost) as stop:
             trouble = str(stop)
-            if isinstance(stop, Lost) or not warm_up:
+            if isinstance(stop, Lost) or not warms_up:
                 self._release(worker, keep=False)
-                raise OSError(f"starting {solver.name!r} failed: {stop}") from None
+                raise LoadFailure.of(solver, trouble) from None
         except BaseException:
             self._release(worker, keep=False)
             raise
         self._release(worker, keep=False)
-        self.cold.add(solver.name)
+        contestant.warms_up = False
         print(f"{solver.name} will run without a warm-up: {trouble}", file=sys.stderr)
-        return self._start(solver)
+        return self._start(contestant, instance)
 
-    def _release(self, worker: Supervisor, keep: bool) -> None:
+    def _release(self, worker: _Worker, keep: bool) -> None:
         with self.lock:
             self.busy.discard(worker)
             if keep and not self.closed:
@@ -99,7 +192,7 @@ class Pool:
                 if len(self.idle) <= MAX_IDLE:
                     return
                 worker = self.idle.pop(0)
-        worker.close()
+        worker.supervisor.close()
 
     def close(self) -> None:
         """Kill every worker. The threads that use the busy ones close them."""
@@ -107,6 +200,16 @@ class Pool:
             self.closed = True
             idle, self.idle = self.idle, []
             for worker in (*idle, *self.busy):
-                worker.let_go()
+                worker.supervisor.let_go()
         for worker in idle:
-            worker.close()
+            worker.supervisor.close()
+        shutil.rmtree(self.compiled, ignore_errors=True)
+
+
+def _identity(solver: Solver, problem: AnyProblem) -> str:
+    """The instance as a solver could remember it; nothing for one that cannot."""
+    if solver.backend or solver.command:  # ours keep no answers, and a command starts afresh
+        return ""
+    # A function that is told no start begins in the corner.
+    is_corner = isinstance(problem, Problem) and problem.start == (0, 0)
+    return (replace(problem, start=None) if is_corner else problem).key

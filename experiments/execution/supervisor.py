@@ -1,167 +1,270 @@
 """The runner's hold on one worker: hard limits on its time and memory."""
 
-import os
-import select
-import signal
+import pickle
+import shutil
 import socket
-import subprocess
-import sys
-import time
+import tempfile
+from collections.abc import Mapping
 from contextlib import suppress
+from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
-from experiments.execution.messages import Job, Level, Limits, Loaded, LoadFailure, Measured
-from experiments.execution.processes import descendants, family_usage
+from experiments.execution import system
+from experiments.execution.environment import FIXED, TEMPORARY
+from experiments.execution.functions import pack
+from experiments.execution.journal import JournalReader
+from experiments.execution.messages import Job, Level, Limits, LoadFailure, Measured
+from experiments.execution.stopwatch import Stopwatch
 from experiments.storage.provenance import MB
 from experiments.study.contestant import Solver
-from solvers import Status
+from solvers import AnyProblem, Problem, Status
+from solvers.contract.declaration import Description
 
 GRACE = 0.4  # seconds past the limit in which a solver may stop itself, and so keep its worker
-TICK_MS = 20  # between looks at the worker's memory
-LOADING_MB = 1024  # on top of the memory limit, for imports and compilation
-ONE_THREAD = dict.fromkeys(
-    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"], "1"
-)
+TICK = 0.02  # seconds between looks at the worker's memory
+SCRATCH = "knights-tour-run-"  # begins the name of each temporary folder
+LOADING_MB = 1024  # on top of the memory limit, for imports, compilation and validation
 
 
 class Stopped(Exception):
-    """The worker gave no reply, and is gone."""
+    """The worker gave no reply."""
 
     def __init__(self, status: Status, message: str) -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.when = status, perf_counter()
 
 
 class Lost(Exception):
     """The worker was stopped from outside, through no fault of the solver's."""
 
+    def __str__(self) -> str:
+        return "its worker was stopped from outside"
 
-class Supervisor:
-    def __init__(self, solver: Solver, limits: Limits) -> None:
-        assert limits.memory_mb is not None
-        self.solver, self.limits, self.memory_limit = solver, limits, limits.memory_mb * MB
-        self.level = Level(0, 0.0, True)
-        self.warmed_up = False
-        self.pid, self.peak, self.cpu_seconds = 0, 0, 0.0
 
-        self.lifeline, far_lifeline = socket.socketpair()
-        channel, far_channel = socket.socketpair()
-        with far_lifeline, far_channel:
-            ends = far_lifeline.fileno(), far_channel.fileno()
-            # As in multiprocessing, the child imports from wherever this process does.
-            paths = [str(Path(path).absolute()) for path in sys.path]
-            script = f"import sys; sys.path[:] = {paths}; import {__package__}.guardian as g"
-            self.guardian = subprocess.Popen(
-                [sys.executable, "-P", "-c", f"{script}; g.main{ends}"],
-                pass_fds=ends,
-                env=ONE_THREAD | dict(os.environ),
-                start_new_session=True,  # Ctrl-C is for the runner to handle
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-            )
-        self.channel = Connection(channel.detach())
-        self.replies = select.poll()
-        self.replies.register(self.channel, select.POLLIN)
+class _Guarded:
+    """A process: the channel to it, and the lifeline to the one that guards it."""
 
-    def load(self, warm_up: bool) -> Loaded:
-        """Raises ValueError if the solver cannot be loaded."""
-        self._send((self.solver, warm_up))
+    def __init__(self, lifeline: Connection, channel: Connection) -> None:
+        self.lifeline, self.channel = lifeline, channel
+        self.pid, self.released = 0, False
+        self.peak = self.peak_of_others = 0
+        self.cpu_seconds = 0.0
+
+    def connect(self) -> None:
         try:
-            return self._startup_reply(self.limits.load_seconds)
-        except Stopped as stop:
-            raise self._unloadable(str(stop)) from None
+            self.pid = self.lifeline.recv()
+        except (EOFError, OSError):
+            raise Lost from None
 
-    def wait_until_ready(self, warm_up: bool) -> None:
-        """Raises Stopped if the warm-up hangs or crashes."""
-        seconds = self.limits.warmup_seconds if warm_up else self.limits.load_seconds
-        self.level, self.warmed_up = self._startup_reply(seconds), warm_up
-
-    def _startup_reply(self, seconds: float) -> Any:
-        reply = self._receive(seconds, self.memory_limit + LOADING_MB * MB)
-        if isinstance(reply, str):
-            raise self._unloadable(reply)
-        return reply
-
-    def _unloadable(self, reason: str) -> LoadFailure:
-        return LoadFailure(f"cannot load the solver {self.solver.name!r}: {reason}")
-
-    def run(self, job: Job) -> Measured:
-        """Raises only Lost. Afterwards, `level.fit` says whether the worker can run another."""
-        before, problem = self.level, job.problem
-        self.level = before._replace(fit=False)
-        self.peak, self.cpu_seconds = 0, before.cpu_seconds
-        ceiling = before.memory + self.memory_limit
-        self._send(job)
-        started = time.perf_counter()
-        try:
-            unpacking = problem.size * 1e-7
-            self._receive(job.time_limit + GRACE + unpacking, ceiling)
-        except Stopped as stop:
-            seconds, cpu_seconds = self.stopped_at - started, self.cpu_seconds - before.cpu_seconds
-            peak_mb = max(0, self.peak - before.memory) / MB if self.peak else None
-            return Measured(stop.status, seconds, max(0, cpu_seconds), None, peak_mb, str(stop))
-        answered, sampled_peak = time.perf_counter(), self.peak
-
-        try:  # Validation is off the solver's account, but an endless answer must not hang it.
-            room = LOADING_MB * MB + 200 * problem.size
-            measured, self.level = self._receive(10 + problem.size * 5e-6, ceiling + room)
-        except Stopped as stop:
-            message = f"reading the answer failed: {stop}"
-            return Measured(Status.WRONG, answered - started, message=message)
-        if sampled_peak:  # it counts the solver's children too
-            peak_mb = max(measured.peak_mb or 0, (sampled_peak - before.memory) / MB)
-            measured = measured._replace(peak_mb=peak_mb)
-        if (measured.peak_mb or 0) * MB > self.memory_limit:
-            return measured._replace(status=Status.MEMOUT, message=self._over_memory(), tour=None)
-        return measured
-
-    def _send(self, message: object) -> None:
+    def send(self, message: bytes) -> None:
         with suppress(OSError):  # a dead worker shows when its reply is awaited
-            self.channel.send(message)
+            self.channel.send_bytes(message)
 
-    def _receive(self, seconds: float, ceiling: int) -> Any:
-        deadline = time.perf_counter() + seconds
-        while not self.replies.poll(TICK_MS):
-            self.pid = self.pid or next(iter(descendants(self.guardian.pid)), 0)
-            memory, cpu_seconds = family_usage(self.pid) if self.pid else (0, 0.0)
-            self.peak, self.cpu_seconds = max(self.peak, memory), max(self.cpu_seconds, cpu_seconds)
-            self.stopped_at = time.perf_counter()
-            if memory > ceiling:
-                raise Stopped(Status.MEMOUT, self._over_memory())
-            if self.stopped_at > deadline and not self.replies.poll(0):
-                raise Stopped(Status.TIMEOUT, f"killed after {seconds:.3g} s without a reply")
+    def has_replied(self, seconds: float) -> bool:
+        try:
+            return self.channel.poll(seconds)
+        except OSError:  # the pipe is broken, as `reply` will find
+            return True
+
+    def reply(self) -> Any:
         try:
             return self.channel.recv()
         except (EOFError, OSError):
-            self.stopped_at = time.perf_counter()
             raise self._cause_of_death() from None
+
+    def sample(self) -> int:
+        """The memory that its family holds."""
+        # Its own fork may be keeping the channel open.
+        if system.has_ended(self.pid) and not self.has_replied(0):
+            raise self._cause_of_death()
+        own, others, cpu_seconds = system.family_usage(self.pid)
+        self.peak = max(self.peak, own + others)
+        self.peak_of_others = max(self.peak_of_others, others)
+        self.cpu_seconds = max(self.cpu_seconds, cpu_seconds)
+        return own + others
+
+    def _cause_of_death(self) -> Stopped | Lost:
+        if self.released:
+            return Lost()
+        self.let_go()
+        try:
+            return Stopped(
+                Status.ERROR, f"its process {system.describe_exit(self.lifeline.recv())}"
+            )
+        except (EOFError, OSError):
+            return Lost()
+
+    def let_go(self) -> None:
+        self.released = True
+        with suppress(OSError):
+            self.lifeline.send(None)
+
+    def close(self) -> None:
+        """Return once its whole family is dead."""
+        self.let_go()
+        with suppress(EOFError, OSError):
+            while True:
+                self.lifeline.recv()
+        self.lifeline.close()
+        self.channel.close()
+
+
+class Supervisor:
+    """Its jobs go to `current`: the worker itself or, if that forks, one fork after another."""
+
+    def __init__(
+        self, solver: Solver, limits: Limits, environment: Mapping[str, str], notes: Path | None
+    ) -> None:
+        assert limits.memory_mb is not None
+        self.solver, self.limits, self.memory_limit = solver, limits, limits.memory_mb * MB
+        self.scratch = Path(tempfile.mkdtemp(prefix=SCRATCH))
+        self.stopwatch, self.journal = Stopwatch(self.scratch), JournalReader(self.scratch)
+        self.level = Level(0, 0.0, fit=False)
+        self.forks = False
+
+        (lifeline, far_lifeline), (channel, far_channel) = Pipe(), Pipe()
+        with far_lifeline, far_channel:
+            self.guardian = system.start(
+                "experiments.execution.guardian",
+                [far_lifeline, far_channel],
+                str(self.scratch),
+                str(notes or ""),
+                env={**environment, **FIXED, **dict.fromkeys(TEMPORARY, str(self.scratch))},
+                start_new_session=True,  # Ctrl-C is for the runner to handle
+            )
+        self.worker = self.current = _Guarded(lifeline, channel)
+
+    def load(self, warm_up: list[AnyProblem]) -> Description:
+        """Raises LoadFailure if the solver cannot be loaded."""
+        self.worker.connect()
+        self.worker.send(pack((self.solver, warm_up)))
+        try:
+            return self._startup_reply(self.limits.load_seconds)
+        except Stopped as stop:
+            raise LoadFailure.of(self.solver, str(stop)) from None
+
+    def wait_until_ready(self, warms_up: bool) -> None:
+        """Raises Stopped if the warm-up hangs or crashes."""
+        limits = self.limits
+        level = self._startup_reply(limits.warmup_seconds if warms_up else limits.load_seconds)
+        if level is None:
+            self.forks = True
+            self.fork()
+        else:
+            self.level = level
+
+    def fork(self) -> None:
+        """Replace `current` with a new fork, which has seen only the warm-up. Raises Stopped."""
+        self._end_fork()
+        (lifeline, far_lifeline), (channel, far_channel) = Pipe(), Pipe()
+        line = socket.fromfd(self.worker.channel.fileno(), socket.AF_UNIX, socket.SOCK_STREAM)
+        with line, far_lifeline, far_channel, suppress(OSError):
+            socket.send_fds(line, [b"!"], [far_lifeline.fileno(), far_channel.fileno()])
+        self.current = _Guarded(lifeline, channel)
+        self.current.connect()
+        self.level = self._startup_reply(max(10, self.limits.warmup_seconds))
+
+    def _end_fork(self) -> None:
+        self.level = self.level._replace(fit=False)
+        if self.current is not self.worker:
+            self.current.close()
+            self.current = self.worker
+
+    def _startup_reply(self, seconds: float) -> Any:
+        deadline = perf_counter() + seconds
+        while not self.current.has_replied(TICK):
+            self._enforce(self.memory_limit + LOADING_MB * MB, deadline, seconds)
+        reply = self.current.reply()
+        if isinstance(reply, str):
+            raise LoadFailure.of(self.solver, reply)
+        return reply
+
+    def _enforce(self, ceiling: int, deadline: float, seconds: float) -> None:
+        if self.current.sample() > ceiling:
+            raise Stopped(Status.MEMOUT, self._over_memory())
+        if perf_counter() > deadline and not self.current.has_replied(0):
+            raise Stopped(Status.TIMEOUT, f"killed after {seconds:.3g} s without a reply")
+
+    def run(self, job: Job) -> Measured:
+        """Raises only Lost. Afterwards, `level.fit` says whether `current` can run another."""
+        # A graph's labels may be of a notebook's own classes.
+        message = pickle.dumps(job) if isinstance(job.problem, Problem) else pack(job)
+        try:
+            return self._run(job, message)
+        finally:
+            if not self.level.fit:
+                self._end_fork()
+
+    def _run(self, job: Job, message: bytes) -> Measured:
+        before, current, stopwatch = self.level, self.current, self.stopwatch
+        self.level = before._replace(fit=False)
+        current.peak = current.peak_of_others = sampled = 0
+        current.cpu_seconds = before.cpu_seconds
+        ceiling = before.memory + self.memory_limit
+        # Unpacking and judging are off the solver's account, but must not hang the study.
+        patience = 10 + job.problem.size * 5e-6
+        room = LOADING_MB * MB + 200 * job.problem.size
+        stopwatch.reset()
+        current.send(message)
+        sent = perf_counter()
+        try:
+            while not current.has_replied(TICK):
+                if not stopwatch.started or stopwatch.stopped:
+                    self._enforce(ceiling + room, (stopwatch.stopped or sent) + patience, patience)
+                    continue
+                allowed = job.time_limit + GRACE
+                self._enforce(ceiling, stopwatch.started + allowed, allowed)
+                # The worker knows its own peak better than our samples do, if it can reset it.
+                if not stopwatch.stopped and (current.peak_of_others or not system.LINUX):
+                    sampled = current.peak
+            measured, self.level = current.reply()
+        except Stopped as stop:
+            return self._cut_short(job, stop, before)
+        if sampled:
+            peak_mb = max(measured.peak_mb or 0, (sampled - before.memory) / MB)
+            measured = measured._replace(peak_mb=peak_mb)
+        if (measured.peak_mb or 0) * MB > self.memory_limit:
+            return measured._replace(
+                status=Status.MEMOUT,
+                message=self._over_memory(),
+                certified=False,
+                settled_by_check=False,
+                tour=None,
+                certificate=None,
+            )
+        return measured
+
+    def _cut_short(self, job: Job, stop: Stopped, before: Level) -> Measured:
+        started, stopped = self.stopwatch.started, self.stopwatch.stopped
+        if not started:
+            return Measured(Status.ERROR, message=f"handing it the instance failed: {stop}")
+        peak = self.current.peak
+        measured = Measured(
+            stop.status,
+            seconds=(stopped or stop.when) - started,
+            search_seconds=self.stopwatch.search.seconds(stopped or stop.when),
+            cpu_seconds=self.current.cpu_seconds - before.cpu_seconds,
+            peak_mb=max(0, peak - before.memory) / MB if peak else None,
+            message=str(stop),
+        )
+        if stopped and stopped < started + job.time_limit:
+            return measured._replace(status=Status.ERROR, message=f"reading the answer: {stop}")
+        return measured
 
     def _over_memory(self) -> str:
         return f"it took more than the memory limit of {self.limits.memory_mb} MB"
 
-    def _cause_of_death(self) -> Stopped | Lost:
-        self.lifeline.settimeout(5)
-        try:
-            code = int(self.lifeline.recv(16))
-        except TimeoutError:
-            return Stopped(Status.ERROR, "it closed its worker's connection")
-        except (OSError, ValueError):
-            return Lost("its worker was stopped from outside")
-        if code >= 0:
-            return Stopped(Status.ERROR, f"its process exited with code {code}")
-        name = {each.value: each.name for each in signal.Signals}.get(-code, f"signal {-code}")
-        return Stopped(Status.ERROR, f"its process died of {name} ({signal.strsignal(-code)})")
-
     def let_go(self) -> None:
         """Have the guardian kill everything. Any thread may call this."""
-        with suppress(OSError):
-            self.lifeline.shutdown(socket.SHUT_WR)
+        self.worker.let_go()
 
     def close(self) -> None:
-        self.let_go()
+        self.journal.file.close()
+        self.worker.close()
+        self._end_fork()
         self.guardian.wait()
-        self.lifeline.close()
-        self.channel.close()
+        del self.stopwatch  # Windows deletes no file that is mapped
+        shutil.rmtree(self.scratch, ignore_errors=True)

@@ -1,23 +1,36 @@
 """The process that holds one solver, and runs, measures and validates one job after another.
 
-To the solver that it is sent it replies with `Loaded`, or with text if it fails, and then with
-its `Level`. To each job it replies twice: with None when the solver's clock has stopped, and
-with (`Measured`, `Level`) once the answer has been judged.
+It is sent a solver and the problems to warm up on. It replies with the solver's `Description`,
+and then with its `Level`, or with text if the solver will not load. To each job it replies with
+(`Measured`, `Level`).
+
+Where it can, it replies with None for a level and takes no job itself. It is then sent a lifeline
+and a channel for each fork of itself that is wanted. A fork is loaded, compiled and warm from
+the start, so that killing one costs the study only milliseconds.
 """
 
 import gc
-import hashlib
 import os
+import random
+import shutil
+import socket
 import sys
+import tempfile
 import threading
 import time
+from copy import copy, deepcopy
+from dataclasses import replace
 from multiprocessing.connection import Connection
+from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
-from experiments.execution import processes
-from experiments.execution.external import Entrant, load_solver
-from experiments.execution.fingerprint import fingerprint
+from experiments.execution import system
+from experiments.execution.external import load_solver
+from experiments.execution.guardian import guard
+from experiments.execution.journal import keep_journal
 from experiments.execution.messages import Job, Level, Measured
+from experiments.execution.stopwatch import Stopwatch
 from experiments.storage.provenance import MB, anonymous
 from experiments.study.contestant import Solver
 from solvers import AnyProblem, InvalidCertificate, InvalidTour, Problem, Result, Status
@@ -25,93 +38,135 @@ from solvers.contract.budget import OptionError
 from solvers.contract.declaration import describe_backend
 from solvers.contract.judging import Attempt, attempt, judge
 from solvers.contract.loading import describe
-from solvers.kernels.cache import cache_folder
+from solvers.formats.commandline import print_anything
 from solvers.model.result import COUNTERS
 
-WARM_UP = [Problem(5, 5, start=(0, 0)), Problem(3, 4, start=(0, 0)), Problem(5, 5, start=(2, 2))]
 WARM_UP_SECONDS = 0.3  # each, for a solver that watches its budget
-MEASURES = "seconds", "search_seconds", "settled_by_check", *COUNTERS
+QUICK = 0.05  # a warm-up this short is repeated in each fork
 MAX_STORED_TOUR = 50 * 50
 MAX_GROWTH = 200 * MB  # kept after runs; beyond it, the worker is replaced
+NOISE = MB // 16
 
 
-def serve(channel: int) -> None:
-    runner = Connection(channel)
-    solver, warm_up = runner.recv()
+def main(channel: Connection, scratch: str) -> None:
+    system.lead_family()
+    system.die_with_parent()
+    print_anything()
     try:
-        before = set(sys.modules)
-        worker = _Worker(solver, _load(solver), runner)
-        description = describe_backend(worker.entrant.find_tour, solver.options)
-        runner.send(
-            fingerprint(solver, set(sys.modules) - before)._replace(description=description)
-        )
-        if warm_up:
-            worker.warm_up()
-    except ValueError as error:
-        runner.send(str(error))
-        return
+        solver, warm_up = channel.recv()
+        worker = _Worker(solver, Path(scratch))
+        channel.send(describe_backend(worker.entrant.find_tour, solver.options))
+        worker.warm_up(warm_up)
+    except Exception as error:
+        channel.send(str(error) if isinstance(error, ValueError) else describe(error))
+        channel.recv()  # until we are killed: a thread of the solver's might keep us from exiting
     gc.collect()
     gc.freeze()  # so that no run pays for scanning the libraries' objects
-    runner.send(worker.settle(first=True))
+    system.return_free_memory()
+    if system.can_fork():
+        channel.send(None)
+        channel = _make_forks(channel, Path(scratch, "fork"))
+        worker.wake_in_fork()
+    channel.send(worker.settle(first=True))
     while True:
-        measured = worker.run(runner.recv())
-        runner.send((measured, worker.settle()))
+        measured = worker.run(channel.recv())
+        channel.send((measured, worker.settle()))
 
 
-def _load(solver: Solver) -> Entrant:
-    os.chdir(solver.folder)
-    sys.path[:0] = map(str, (solver.folder, *solver.import_paths)) if not solver.backend else ()
-    if not solver.backend and not solver.command:
-        # Numba's cache misses a change in another file, and would have us time the old code.
-        version = hashlib.sha256(
-            fingerprint(solver, set()).setup.conditions.to_json().encode()
-        ).hexdigest()
-        os.environ["NUMBA_CACHE_DIR"] = str(cache_folder() / "users" / version[:16])
-    return load_solver(solver)
+def _make_forks(requests: Connection, temporary: Path) -> Connection:
+    """Guard one fork after another. This returns only in a fork, with its channel."""
+    line = socket.socket(fileno=os.dup(requests.fileno()))
+    random_state = random.getstate()  # Python reseeds a fork, and the solver may have set a seed
+    while True:
+        lifeline, channel = map(system.inherited, socket.recv_fds(line, 1, 2)[1])
+        temporary.mkdir(exist_ok=True)
+        if not (fork := os.fork()):
+            for unneeded in line, requests, lifeline:
+                unneeded.close()
+            system.lead_family()
+            system.die_with_parent()
+            random.setstate(random_state)
+            tempfile.tempdir = os.environ["TMPDIR"] = str(temporary)
+            return channel
+        channel.close()
+        with lifeline:
+            guard(lifeline, fork)
+        shutil.rmtree(temporary, ignore_errors=True)  # a killed run cannot clear up
 
 
 class _Worker:
-    def __init__(self, solver: Solver, entrant: Entrant, runner: Connection) -> None:
-        self.solver, self.entrant, self.runner = solver, entrant, runner
+    def __init__(self, solver: Solver, scratch: Path) -> None:
+        self.solver, self.stopwatch = solver, Stopwatch(scratch)
+        os.chdir(solver.folder)
+        if not solver.backend:
+            sys.path[:0] = map(str, (solver.folder, *solver.import_paths))
+            sys.dont_write_bytecode = True  # Python's cache misses an edit within the same second
+        if not solver.backend and not solver.command:
+            keep_journal(scratch)
+        if solver.function:  # packed
+            solver = replace(solver, function=solver.function())
+        self.entrant = load_solver(solver)
         self.pid = os.getpid()
-        self.memory = self.first_memory = 0
+        self.quick: list[AnyProblem] = []
+        self.memory = system.own_memory()
+        self.first_held = 0
 
-    def warm_up(self) -> None:
+    def warm_up(self, problems: list[AnyProblem]) -> None:
         """Let it compile and fill its caches. Only a bad option counts as a failure."""
-        for problem in WARM_UP:
+        for problem in problems:
             try:
-                self._attempt(Job(problem, WARM_UP_SECONDS, 0))
+                claimed = self._attempt(Job(problem, WARM_UP_SECONDS, 0))
             except OptionError:
                 raise
             except BaseException:
                 continue
+            self._judge(problem, claimed)
+            if claimed.claim.seconds < QUICK and claimed.claim.status is not Status.UNSUPPORTED:
+                self.quick = self.quick or [problem]
+
+    def wake_in_fork(self) -> None:
+        """A fork's first use of each page of memory is slow: keep that off the clock."""
+        self.pid = os.getpid()
+        self.warm_up(self.quick)
 
     def _attempt(self, job: Job) -> Attempt:
+        problem, options = job.problem, self.solver.options
+        if not self.solver.backend:
+            problem, options = _apart(problem), deepcopy(options) if options else {}
+        self.stopwatch.start()
         try:
-            return attempt(self.entrant.find_tour, *job, self.solver.options)
+            clock = self.stopwatch.search
+            return attempt(self.entrant.find_tour, problem, *job[1:], options, clock)
         finally:
             if os.getpid() != self.pid:  # a copy that the solver forked
                 os._exit(0)
+            self.stopwatch.stop()
 
     def run(self, job: Job) -> Measured:
-        processes.reset_own_peak()
-        cpu_before, started = processes.own_cpu_seconds(), time.perf_counter()
+        system.reset_own_peak()
+        before, cpu_before = system.own_memory(), system.own_cpu_seconds()
         try:
             claimed = self._attempt(job)
         except BaseException as error:
             status = Status.MEMOUT if isinstance(error, MemoryError) else Status.ERROR
-            claimed = Attempt(
-                Result(status, time.perf_counter() - started, message=describe(error))
-            )
-        cpu_seconds = processes.own_cpu_seconds() - cpu_before
-        peak_mb = max(0, processes.own_memory(b"VmHWM") - self.memory) / MB
-        self.runner.send(None)
+            started, stopped = self.stopwatch.started, self.stopwatch.stopped
+            searched = self.stopwatch.search.seconds(stopped)
+            claim = Result(status, stopped - started, search_seconds=searched)
+            claimed = Attempt(replace(claim, message=describe(error)))
+        cpu_seconds = system.own_cpu_seconds() - cpu_before
+        peak = system.own_memory().peak
+        # A peak that cannot be reset tells of this run only if the run raised it.
+        is_known = not self.solver.command and (system.LINUX or peak > before.peak)
 
-        judged = self._judge(job.problem, claimed)
+        claim, judged = claimed.claim, self._judge(job.problem, claimed)
+        counts: dict[str, Any] = {name: _storable(getattr(claim, name)) for name in COUNTERS}
         return judged._replace(
-            **measures(claimed.claim),
+            **counts,
+            seconds=claim.seconds,
+            search_seconds=claim.search_seconds,
+            settled_by_check=bool(claim.settled_by_check),
             cpu_seconds=cpu_seconds,
-            peak_mb=None if self.solver.command else peak_mb,
+            peak_mb=max(0, peak - before.held) / MB if is_known else None,
             message=anonymous(judged.message)[:500] if judged.message else "",
         )
 
@@ -132,33 +187,33 @@ class _Worker:
 
     def settle(self, first: bool = False) -> Level:
         """Clear up between runs, off the clock."""
-        memory = processes.own_memory(b"VmRSS")
-        if memory > self.memory + MB:
+        memory = system.own_memory()
+        if first or memory.held > self.memory.held + NOISE:
             gc.collect()
-            processes.return_free_memory()
-            memory = processes.own_memory(b"VmRSS")
-        self.memory = memory
+            system.return_free_memory()
+            self.memory = memory = system.own_memory()
         if first:
-            self.first_memory = memory
-        fit = not (
-            memory > self.first_memory + MAX_GROWTH
-            or processes.has_children()
-            or _has_busy_thread()
-        )
-        return Level(memory, processes.own_cpu_seconds(), fit)
+            self.first_held = memory.held
+        has_grown = memory.held > self.first_held + MAX_GROWTH
+        fit = not (has_grown or system.has_children() or _has_busy_thread())
+        return Level(memory.held, system.own_cpu_seconds(), fit)
 
 
-def _has_busy_thread() -> bool:
-    if threading.active_count() == 1:
-        return False
-    before = time.process_time()
-    time.sleep(0.005)
-    return time.process_time() - before > 0.001
+def _apart(problem: AnyProblem) -> AnyProblem:
+    """A copy that shares with the judge's problem only tuples, sets, bytes and nodes' labels."""
+    twin = copy(problem)
+    if not isinstance(problem, Problem):
+        vars(twin)["graph"] = copy(problem.graph)
+    elif problem.clues:
+        vars(twin)["clues"] = deepcopy(problem.clues)
+    return twin
 
 
-def measures(claim: Result) -> dict[str, Any]:
-    found = {name: getattr(claim, name) for name in MEASURES}
-    return {name: value for name, value in found.items() if value is not None and value < 2**63}
+def _storable(count: object) -> float | None:
+    """A solver may have put anything in its budget."""
+    if count is None or not isinstance(count, Real) or not 0 <= float(count) < 2**63:
+        return None
+    return int(count) if isinstance(count, Integral) else float(count)
 
 
 def _as_data(problem: AnyProblem, evidence: Any) -> list[Any] | None:
@@ -167,3 +222,11 @@ def _as_data(problem: AnyProblem, evidence: Any) -> list[Any] | None:
     if isinstance(problem, Problem):
         return evidence.squares.tolist()
     return [problem.index[node] for node in getattr(evidence, "nodes", evidence)]
+
+
+def _has_busy_thread() -> bool:
+    if threading.active_count() == 1:
+        return False
+    before = time.process_time()
+    time.sleep(0.005 + 2 * system.CPU_CLOCK_STEP)
+    return time.process_time() - before > 0.001

@@ -58,7 +58,7 @@ def test_the_study_goes_on(lab, line, status, message):
 
 def pids(lab, line):
     misbehave(lab, f"print(os.getpid(), file=open('pids', 'a'), flush=True); {line}")
-    runs = lab.run(solvers=["mine.py"], sizes=["3x7"], time_limit=0.05, repeats=3)
+    runs = lab.run(solvers=["mine.py"], sizes=["3x7", "4x7", "5x7"], time_limit=0.05)
     return len(set((lab.folder / "pids").read_text().split())), runs
 
 
