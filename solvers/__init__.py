@@ -16,6 +16,7 @@ from solvers.contract.declaration import BOARDS, GRAPHS, PUZZLES, declare
 from solvers.contract.registry import Kind, backends, solve, variants
 from solvers.counting import all_tours, count_tours
 from solvers.engines.export import export
+from solvers.formats.animation import Animation, animate
 from solvers.formats.drawing import tour_png
 from solvers.formats.files import read_board, read_graph, read_problem
 from solvers.model import AnyProblem, GraphProblem, Problem, problem_from_record
@@ -30,6 +31,7 @@ __all__ = [
     "BOARDS",
     "GRAPHS",
     "PUZZLES",
+    "Animation",
     "AnyProblem",
     "Budget",
     "Certificate",
@@ -46,6 +48,7 @@ __all__ = [
     "Tour",
     "Unsupported",
     "all_tours",
+    "animate",
     "backends",
     "check_certificate",
     "colour_counts",
