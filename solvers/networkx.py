@@ -102,7 +102,7 @@ def _search(graph: nx.Graph, rules: Rules, budget: Budget) -> list[Node]:
     starts = [node for node in graph if rules.allows_start(node, closed=False)]
     starts = sorted(filter(walk.colours_allow, starts), key=walk.degree)
     if not starts:
-        reason = "a tour alternates colours, and no possible start has the colour that it needs"
+        reason = "a tour alternates colours, and none can from a start that the problem allows"
         raise NoTour(reason=reason, by_check=True)
     with budget.searching():
         for restart in count():
