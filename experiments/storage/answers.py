@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from experiments.execution.conditions import STUDYS_OWN, Conditions
+from experiments.execution.files import ABSENT
 from experiments.storage.details import SolverDetails
 from solvers import AnyProblem, GraphProblem, Kind, validate
 
@@ -25,27 +27,33 @@ PLAIN_LIBRARIES = {
     *("python", "numpy", "numba", "llvmlite", "immutabledict", "platformdirs", "psutil"),
     *("cloudpickle", "filelock", "pillow", "matplotlib", "knights-tour-bench"),
 }
+# The other general solvers have models of their own, and import these only to export a file.
+ON_BOOLEAN_ENCODINGS = {"sat", "mip", "smt"}
 
 
 class Witness(NamedTuple):
     """A solver as it was set up for some runs."""
 
     details: SolverDetails
-    code: Mapping[str, str]  # the digest of each module or file, by name
-    libraries: Mapping[str, str]  # the version of each
+    conditions: Conditions
 
     def deciding_parts(self, by_check: bool) -> frozenset[str]:
         """The code and engines of which a single fault could make it say a false "no"."""
         backend, description = self.details.backend, self.details.description
-        parts = {f"library {name}" for name in set(self.libraries) - PLAIN_LIBRARIES}
+        parts = {f"library {name}" for name in set(self.conditions.libraries) - PLAIN_LIBRARIES}
         if backend and self.details.kind is Kind.GENERAL and not by_check:
             # They all share our checks, which did not speak here, and our statement of the problem.
-            named = {"engine": description.engine, "model": description.model}
-            parts |= {f"{what} {name.lower()}" for what, name in named.items() if name}
-            return frozenset({f"solvers.{backend}", *parts})
-        for name, digest in self.code.items():
+            if backend in ON_BOOLEAN_ENCODINGS:
+                parts.add("solvers.encodings.booleans")
+            engine = (description.engine or backend).lower()
+            return frozenset({f"solvers.{backend}", f"engine {engine}", *parts})
+        for name, digest in self.conditions.code.items():
             if not PLUMBING.fullmatch(name):
                 parts |= {name, digest}  # a copy of a file is the same code
+        # A file that it runs, or takes its answers from, is as much a part as a module is.
+        for path, state in self.conditions.files.items():
+            if state not in (ABSENT, STUDYS_OWN):
+                parts |= {path, state}
         if by_check:
             parts.add("a check")
         return frozenset(parts or {self.details.name})
@@ -95,10 +103,11 @@ def _by_witnesses(
     runs: pd.DataFrame, doubted: "pd.Series[bool]", witnesses: Mapping[int, Witness]
 ) -> tuple["pd.Series[bool]", "pd.Series[bool]"]:
     """For each run: whether another solver backs its "no", and if two agree on its instance."""
-    liars = [
-        witnesses[setup].code for setup in runs.loc[runs["status"] == "wrong", "setup"].unique()
-    ]
-    denials = runs[doubted]
+    wrong = runs.loc[runs["status"] == "wrong", "setup"].unique()
+    liars = {witnesses[setup].conditions.code for setup in wrong}
+    # Of a solver that we cannot follow, we cannot say that it shares nothing.
+    opaque = [setup for setup, witness in witnesses.items() if witness.conditions.unknown]
+    denials = runs[doubted & ~runs["setup"].isin(opaque)]
     speakers = list(zip(denials["setup"], denials["settled_by_check"].fillna(False), strict=True))
     parts = {
         (setup, by_check): witnesses[setup].deciding_parts(by_check)
@@ -106,7 +115,7 @@ def _by_witnesses(
     }
     trusted: dict[str, set[frozenset[str]]] = {key: set() for key in denials["instance_key"]}
     for key, (setup, by_check) in zip(denials["instance_key"], speakers, strict=True):
-        if witnesses[setup].code not in liars:  # code that has been wrong is no witness
+        if witnesses[setup].conditions.code not in liars:  # code that has been wrong is no witness
             trusted[key].add(parts[setup, by_check])
 
     seconded = [

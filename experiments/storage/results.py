@@ -130,9 +130,8 @@ def _study(db: sqlite3.Connection, folder: str | PathLike[str]) -> StudyDetails:
 
 def _witnesses(db: sqlite3.Connection) -> dict[int, Witness]:
     return {
-        id_: Witness(SOLVER.validate_json(details), conditions.code, conditions.libraries)
-        for id_, details, text in db.execute("SELECT id, details, conditions FROM setups")
-        for conditions in [Conditions.from_json(text)]
+        id_: Witness(SOLVER.validate_json(details), Conditions.from_json(conditions))
+        for id_, details, conditions in db.execute("SELECT id, details, conditions FROM setups")
     }
 
 
@@ -239,6 +238,6 @@ def _shape(record: dict[str, Any]) -> dict[str, Any]:
 def _libraries(witnesses: Iterable[Witness]) -> dict[str, list[str]]:
     versions: dict[str, set[str]] = {}
     for witness in witnesses:
-        for name, version in witness.libraries.items():
+        for name, version in witness.conditions.libraries.items():
             versions.setdefault(name, set()).add(version)
     return {name: sorted(versions[name]) for name in sorted(versions)}

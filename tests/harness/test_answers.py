@@ -1,15 +1,18 @@
 """When a "no tour" is wrong, when it is confirmed, and when it is neither."""
 
+import re
 import sqlite3
 from contextlib import closing
 
 import pytest
 from fabricate import stored
+from support import ROOT
 
 from experiments.execution.messages import Measured
+from experiments.storage.answers import ON_BOOLEAN_ENCODINGS
 from experiments.storage.results import read_results
 from experiments.study.known import Known
-from solvers import Problem, Status, solve
+from solvers import Problem, Status, backends, solve
 
 # No theorem speaks of these two, and no check before a search settles the second.
 TOURED = Problem(3, 4, (0, 0), (1, 0))
@@ -74,10 +77,20 @@ def test_a_check_of_ours_is_not_an_engines_word(tmp_path, by_check, answer):
     assert set(runs["answer"]) == {answer}
 
 
+def test_we_know_which_general_solvers_share_an_encoding():
+    sources = {name: (ROOT / "solvers" / f"{name}.py").read_text() for name in backends("general")}
+    sharing = {
+        name for name in sources if re.search(r"encodings\.(booleans|linear)", sources[name])
+    }
+    assert sharing == ON_BOOLEAN_ENCODINGS & sources.keys()
+
+
 def test_only_solvers_that_share_no_deciding_code_confirm_each_other(lab):
     lab.write("helper.py", "def decide(): raise NoTour")
     for name in "one", "two":
         lab.write(f"{name}.py", f"import helper\ndef find_tour(p, b): helper.decide()  # {name}")
+    late = "import importlib\ndef find_tour(p, b): importlib.import_module('hel' + 'per').decide()"
+    (lab.folder / "late.py").write_text(late)
     lab.write("own.py", "from solvers import solve\ndef find_tour(p, b): solve(p); raise NoTour")
     (lab.folder / "apart.py").write_text(
         "from solvers import NoTour\ndef find_tour(p, b): raise NoTour"
@@ -89,6 +102,8 @@ def test_only_solvers_that_share_no_deciding_code_confirm_each_other(lab):
         ("auto", "sat"): False,
         ("greedy", "warnsdorff"): False,
         ("sat", "cpsat"): True,
+        ("sat", "mip"): False,
+        ("late.py", "one.py"): False,
         ("greedy", "sat"): True,
         ("one.py", "apart.py"): True,
         ("apart.py", "sat"): True,
@@ -99,7 +114,7 @@ def test_only_solvers_that_share_no_deciding_code_confirm_each_other(lab):
         for pair, independent in pairs.items():
             with db:  # as if the study had only these two
                 db.execute(
-                    "UPDATE runs SET certified = 0,"
+                    "UPDATE runs SET certified = 0, details = '{}',"
                     " current = setup IN (SELECT id FROM setups WHERE solver IN (?, ?))",
                     [name.removesuffix(".py") for name in pair],
                 )
