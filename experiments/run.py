@@ -57,9 +57,9 @@ def main() -> int:
 
 
 def run(arguments: argparse.Namespace, folder: Path) -> int:
+    from experiments.execution.machine import default_jobs
     from experiments.report.build import check_folder
     from experiments.storage.dispatch import Ending
-    from experiments.storage.provenance import default_jobs
     from experiments.storage.session import run_session
     from experiments.study.settings import find_study, read_study
 

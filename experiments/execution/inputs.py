@@ -13,10 +13,10 @@ from experiments.execution.conditions import Conditions, Setup
 from experiments.execution.files import digest, is_inside, is_python_library, spelled, state
 from experiments.execution.functions import Packed, Survey, survey
 from experiments.execution.journal import Use, stamp
+from experiments.execution.machine import this_machine
 from experiments.execution.mentions import words_in
 from experiments.execution.notes import note_span
 from experiments.execution.trail import Trail
-from experiments.storage.provenance import this_machine
 from experiments.study.contestant import Solver
 from solvers.contract.loading import split_target
 from solvers.kernels.cache import cache_folder

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from experiments.execution.conditions import Setup
-from experiments.storage.provenance import Machine
+from experiments.execution.machine import Machine
 from experiments.study.contestant import Solver
 from solvers import AnyProblem, Status
 from solvers.contract.declaration import Description

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from experiments.execution.functions import packed
 from experiments.execution.inputs import Inputs
+from experiments.execution.machine import this_machine
 from experiments.execution.messages import Job, Limits, Loaded, LoadFailure, Measured, Outcome
 from experiments.execution.supervisor import SCRATCH, Lost, Stopped, Supervisor
-from experiments.storage.provenance import this_machine
 from experiments.study.contestant import Solver
 from solvers import AnyProblem, GraphProblem, Problem, Status
 from solvers.contract.declaration import Description

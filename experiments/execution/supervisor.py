@@ -16,9 +16,9 @@ from experiments.execution import system
 from experiments.execution.environment import FIXED, TEMPORARY
 from experiments.execution.functions import pack
 from experiments.execution.journal import JournalReader
+from experiments.execution.machine import MB
 from experiments.execution.messages import Job, Level, Limits, LoadFailure, Measured
 from experiments.execution.stopwatch import Stopwatch
-from experiments.storage.provenance import MB
 from experiments.study.contestant import Solver
 from solvers import AnyProblem, Problem, Status
 from solvers.contract.declaration import Description

@@ -20,7 +20,7 @@ from experiments.execution.imports import find_module, meanings, read_source, ve
 from experiments.execution.journal import stamp
 from experiments.execution.mentions import paths_named, words_in, words_of
 from experiments.storage.database import STORE
-from experiments.storage.provenance import anonymous
+from experiments.study.anonymity import anonymous
 from solvers import backends
 from solvers.contract.registry import BACKENDS
 from solvers.formats.files import PROBLEM_SUFFIXES

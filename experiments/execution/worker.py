@@ -29,9 +29,10 @@ from experiments.execution import system
 from experiments.execution.external import load_solver
 from experiments.execution.guardian import guard
 from experiments.execution.journal import keep_journal
+from experiments.execution.machine import MB
 from experiments.execution.messages import Job, Level, Measured
 from experiments.execution.stopwatch import Stopwatch
-from experiments.storage.provenance import MB, anonymous
+from experiments.study.anonymity import anonymous
 from experiments.study.contestant import Solver
 from solvers import AnyProblem, InvalidCertificate, InvalidTour, Problem, Result, Status
 from solvers.contract.budget import OptionError

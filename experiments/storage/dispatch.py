@@ -13,9 +13,9 @@ from typing import NamedTuple
 from tqdm import tqdm
 
 from experiments.execution.conditions import Setup
+from experiments.execution.machine import this_machine
 from experiments.execution.messages import Job, Measured, Outcome, Runner
 from experiments.storage.database import COMMIT_SECONDS
-from experiments.storage.provenance import this_machine
 from experiments.storage.store import Store
 from experiments.study.contestant import Solver
 from experiments.study.plan import Plan, RunKey, Slot

@@ -5,7 +5,7 @@ import sqlite3
 from typing import Any
 
 from experiments.storage.details import board_key
-from experiments.storage.provenance import anonymous
+from experiments.study.anonymity import anonymous
 from solvers import Problem
 
 TABLES = "sessions", "machines", "setups", "instances", "runs", "tours"

@@ -14,9 +14,10 @@ from experiments.execution.local import LocalRunner
 from experiments.execution.messages import Limits, Loaded, LoadFailure, Runner
 from experiments.storage.details import GroupDetails, SolverDetails, StudyDetails
 from experiments.storage.dispatch import Dispatcher, Ending, Entrant
-from experiments.storage.provenance import anonymous, encodable, suite_version
+from experiments.storage.provenance import suite_version
 from experiments.storage.reuse import find_reusable
 from experiments.storage.store import Store, writing
+from experiments.study.anonymity import anonymous, encodable
 from experiments.study.contestant import Solver
 from experiments.study.instances import expand
 from experiments.study.plan import Plan, RunKey

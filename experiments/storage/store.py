@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 from pydantic import TypeAdapter
 
 from experiments.execution.conditions import Conditions, Setup
+from experiments.execution.machine import Machine
 from experiments.execution.messages import Outcome
 from experiments.storage import database
 from experiments.storage.database import Database, Rows
 from experiments.storage.details import SolverDetails, StudyDetails, board_key
 from experiments.storage.formats import FORMAT
-from experiments.storage.provenance import Machine, anonymous, encodable
+from experiments.study.anonymity import anonymous, encodable
 from experiments.study.instances import Instance
 from experiments.study.plan import RunKey
 from solvers import Certificate, GraphProblem, Status, verdict

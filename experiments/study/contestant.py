@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from experiments.storage.provenance import anonymous
+from experiments.study.anonymity import anonymous
 from solvers.contract.loading import split_target
 from solvers.contract.placeholders import Convention
 from solvers.contract.registry import BACKENDS, Kind

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from experiments.execution.external import placeholders_in
-from experiments.storage.provenance import anonymous
+from experiments.study.anonymity import anonymous
 from experiments.study.contestant import Solver, label
 from experiments.study.table import Name, Table
 from solvers.contract.functions import signature_names, with_convention

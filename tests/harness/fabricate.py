@@ -2,10 +2,10 @@
 
 from experiments.analysis.overview import Analysis
 from experiments.execution.conditions import Conditions, Setup
+from experiments.execution.machine import Machine
 from experiments.execution.messages import Measured, Outcome
 from experiments.storage import store as stores
 from experiments.storage.details import GroupDetails, SolverDetails, StudyDetails
-from experiments.storage.provenance import Machine
 from experiments.storage.results import read_results
 from experiments.study.instances import Instance
 from experiments.study.plan import RunKey
