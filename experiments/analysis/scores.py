@@ -1,0 +1,83 @@
+"""What each solver did on each instance, with its repeats reduced to one value."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from experiments.analysis.statistics import Bools, Floats
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One solver's arrays, with a value for each instance. A number is NaN where it did not run."""
+
+    solver: str
+    # "decided" if most repeats were, or else their commonest status, or nothing if there is no run.
+    state: NDArray[np.str_]
+    decided: Floats  # the share of its repeats
+    par2: Floats
+    seconds: Floats  # the median, in which a repeat with no answer counts at the limit
+    spent: Floats  # the median of what the repeats really took
+    fastest: Floats  # of the repeats, counted as in `seconds`
+    slowest: Floats
+    nodes: Floats  # the median, or 0 if it counts none
+    repeats: Floats
+    checked: Bools  # a check of ours answered before the solver's own method began
+
+    @cached_property
+    def tried(self) -> Bools:
+        """It was given the instance, and did not refuse it."""
+        return ~np.isnan(self.par2)
+
+    @cached_property
+    def refused(self) -> Bools:
+        return self.state == "unsupported"
+
+    @cached_property
+    def exact(self) -> Bools:
+        """`seconds` is a time to an answer, not a bound on one."""
+        return self.state == "decided"
+
+    @cached_property
+    def timed_out(self) -> Bools:
+        return self.state == "timeout"
+
+    @cached_property
+    def measured(self) -> Bools:
+        """Its own method really ran."""
+        return self.tried & ~self.checked & (self.state != "skipped")
+
+
+def scores_of(runs: pd.DataFrame, instances: int) -> dict[str, Scores]:
+    """From scored runs that have the columns `position` (from 0) and `checked`."""
+    keys = ["solver", "position"]
+    runs = runs.assign(share=runs["decided"].astype(float).where(runs["tried"]))
+    cells = runs.groupby(keys, sort=False).agg(
+        decided=("share", "mean"),
+        par2=("par2", "mean"),
+        seconds=("least_seconds", "median"),
+        spent=("seconds", "median"),
+        fastest=("least_seconds", "min"),
+        slowest=("least_seconds", "max"),
+        nodes=("least_nodes", "median"),
+        repeats=("par2", "count"),
+        checked=("checked", "any"),
+    )
+    failures = runs.loc[~runs["decided"], [*keys, "tried", "status"]].value_counts().reset_index()
+    failures = failures.sort_values("tried", ascending=False, kind="stable").drop_duplicates(keys)
+    commonest = failures.set_index(keys)["status"].reindex(cells.index).astype(object)
+    cells["state"] = commonest.mask(cells["decided"] > 0.5, "decided")
+
+    scores = {}
+    for solver in runs["solver"].unique():
+        own = cells.loc[solver].reindex(range(instances))
+        scores[solver] = Scores(
+            solver,
+            state=own.pop("state").fillna("").to_numpy(str),
+            checked=own.pop("checked").eq(True).to_numpy(),
+            **{name: own[name].to_numpy(float) for name in own},
+        )
+    return scores
