@@ -1,0 +1,132 @@
+"""Solvers of one kind in order: by instances decided, and then by PAR2."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from itertools import combinations
+
+import numpy as np
+
+from experiments.analysis.duels import Duel, Verdict, duel, merit
+from experiments.analysis.scores import Scores
+from experiments.analysis.statistics import Indices
+
+
+class Unranked(StrEnum):
+    """Why a solver has no place. The values are those of `summary.csv`."""
+
+    REFERENCE = "reference"
+    WRONG = "wrong"
+    OTHER_KIND = "other kind"
+    PARTIAL = "partial"  # it refused, or was not given, some of the ranking's instances
+    NO_ANSWER = "no answer"
+
+
+@dataclass(frozen=True)
+class Standing:
+    solver: str
+    tried: int  # of the ranking's instances
+    decided: float  # an instance that half of the repeats decided counts as a half
+    par2: float  # over those that it tried
+    timeouts: int
+    skipped: int
+    refused: int  # these two are of all the instances in the scope
+    checked: int
+    unranked: Unranked | None = None
+    place: int | None = None
+    over_next: Duel | None = None
+
+
+@dataclass(frozen=True)
+class Ranking:
+    family: str | None  # None for all families together
+    instances: Indices
+    standings: list[Standing]  # those with a place first, in order
+    lead: Duel | None  # of the first solver over its strongest rival
+
+    @property
+    def placed(self) -> list[Standing]:
+        return [standing for standing in self.standings if standing.place]
+
+    @property
+    def first(self) -> list[str]:
+        return [standing.solver for standing in self.standings if standing.place == 1]
+
+    def standing(self, solver: str) -> Standing | None:
+        return next((each for each in self.standings if each.solver == solver), None)
+
+    def behind_best(self, standing: Standing) -> float:
+        """Its PAR2 over the lowest of a ranked solver, or NaN if the two cannot be compared."""
+        if not self.placed or standing.tried < len(self.instances):
+            return np.nan
+        return standing.par2 / min(each.par2 for each in self.placed)
+
+
+def rank(
+    solvers: list[Scores], barred: dict[str, Unranked], scope: Indices, family: str | None
+) -> Ranking:
+    """Rank those that are not `barred`, and show the others beside them on the same instances."""
+    present = [each for each in solvers if (each.state[scope] != "").any()]
+    contenders = [each for each in present if each.solver not in barred]
+    instances = _common_ground(contenders or present, scope)
+    standings = {each.solver: _standing(each, instances, scope, barred) for each in present}
+    ranked = [each for each in present if not standings[each.solver].unranked]
+    ranked.sort(key=lambda each: merit(each, instances))
+    rest = [standing for standing in standings.values() if standing.unranked]
+    rest.sort(key=lambda standing: (standing.solver in barred, -standing.decided))
+
+    placed: list[Standing] = []
+    place = 1
+    for index, solver in enumerate(ranked):
+        # A place is shared only by solvers that each tie with every other.
+        if not all(_ties(solver, other, instances) for other in ranked[place - 1 : index]):
+            place = index + 1
+        over_next = duel(solver, ranked[index + 1], instances) if solver is not ranked[-1] else None
+        placed.append(replace(standings[solver.solver], place=place, over_next=over_next))
+
+    # A solver that tried everything and decided nothing has no place, but it is a rival.
+    beaten = [each for each in present if standings[each.solver].unranked is Unranked.NO_ANSWER]
+    rivals = [*ranked[1:], *beaten] if ranked else []
+    duels = [found for rival in rivals if (found := duel(ranked[0], rival, instances))]
+    doubtful = [each for each in duels if each.verdict is not Verdict.CLEAR]
+    return Ranking(family, instances, placed + rest, next(iter(doubtful or duels), None))
+
+
+def _common_ground(solvers: list[Scores], scope: Indices) -> Indices:
+    """The most instances that two solvers both ran, less any that a check settled for anyone.
+
+    So one solver's refusals never shrink the ground on which two others are compared.
+    """
+    for solver in solvers:
+        scope = scope[~solver.checked[scope]]
+    tried = [solver.tried[scope] for solver in solvers]
+    pairs = (one & other for one, other in combinations(tried, 2))
+    widest = max(pairs, key=np.count_nonzero, default=np.zeros(len(scope), bool))
+    return scope[widest if widest.any() else max(tried, key=np.count_nonzero, default=widest)]
+
+
+def _standing(
+    scores: Scores, instances: Indices, scope: Indices, barred: dict[str, Unranked]
+) -> Standing:
+    tried = instances[scores.tried[instances]]
+    decided = round(float(scores.decided[tried].sum()), 6)
+    unranked = barred.get(scores.solver)
+    if unranked is None and (len(tried) < len(instances) or not len(tried)):
+        unranked = Unranked.PARTIAL
+    elif unranked is None and not decided:
+        unranked = Unranked.NO_ANSWER
+    return Standing(
+        scores.solver,
+        len(tried),
+        decided,
+        par2=float(scores.par2[tried].mean()) if len(tried) else np.nan,
+        timeouts=int(scores.timed_out[tried].sum()),
+        skipped=int((scores.state[tried] == "skipped").sum()),
+        refused=int(scores.refused[scope].sum()),
+        checked=int(scores.checked[scope].sum()),
+        unranked=unranked,
+    )
+
+
+def _ties(one: Scores, other: Scores, instances: Indices) -> bool:
+    found = duel(one, other, instances)
+    return found is not None and found.verdict is Verdict.TIE
