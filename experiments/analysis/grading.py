@@ -1,0 +1,54 @@
+"""A teacher's sheet: each solver's mark on each instance, and its first fault."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from experiments.analysis.overview import Analysis
+
+
+class Mark(StrEnum):
+    RIGHT = "right"
+    WRONG = "wrong"
+    NO_ANSWER = "no answer"
+    UNCONFIRMED = "unconfirmed"  # a "no tour" that nothing backs or contradicts
+    REFUSED = "refused"
+
+
+class Fault(NamedTuple):
+    instance: str
+    status: str
+    message: str
+
+
+class Grade(NamedTuple):
+    solver: str
+    marks: list[str]  # a Mark for each instance, or nothing where it has no run
+    totals: dict[Mark, int]
+    first_fault: Fault | None
+
+
+def grades(analysis: Analysis) -> list[Grade]:
+    """One wrong repeat makes a mark wrong. A wrong answer or an error is the fault to name."""
+    faults = analysis.runs[~analysis.runs["decided"]]
+    gravity = faults["status"].map({"wrong": 0, "error": 1, "unsupported": 3}).fillna(2)
+    firsts = faults.assign(gravity=gravity).sort_values(["gravity", "position", "repeat"])
+    first_fault = {
+        row["solver"]: Fault(row["instance"], row["status"], row["message"] or "")
+        for _, row in firsts.drop_duplicates("solver").iterrows()
+    }
+    wrong = faults[faults["status"] == "wrong"]
+    sheet = []
+    for name, scores in analysis.scores.items():
+        rules = {
+            Mark.WRONG: analysis.instances.index.isin(wrong["position"][wrong["solver"] == name]),
+            Mark.UNCONFIRMED: (scores.decided > 0) & analysis.unconfirmed,
+            Mark.RIGHT: scores.decided > 0,
+            Mark.REFUSED: scores.refused,
+            Mark.NO_ANSWER: scores.tried,
+        }
+        marks = np.select(list(rules.values()), [mark.value for mark in rules], "")
+        totals = {mark: int((marks == mark.value).sum()) for mark in Mark}
+        sheet.append(Grade(name, marks.tolist(), totals, first_fault.get(name)))
+    return sheet
