@@ -1,6 +1,6 @@
 """Pair the runs of two result folders, and list changed answers and slow-downs.
 
-Exits 1 on a regression, 0 without one, and 2 on bad usage.
+Exits 1 on a regression, 0 without one, and 2 on bad usage or when missing runs leave it open.
 """
 
 import argparse
@@ -15,6 +15,14 @@ def main() -> int:
     add = parser.add_argument
     add("old", type=Path, metavar="OLD_FOLDER")
     add("new", type=Path, metavar="NEW_FOLDER")
+    add(
+        "--pair",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("OLD_SOLVER", "NEW_SOLVER"),
+        help="compare only these two, whatever their names; may be given again",
+    )
     add("--ratio", type=float, default=1.5, help="the least slow-down that counts (default: 1.5)")
     add(
         "--floor",
@@ -28,13 +36,20 @@ def main() -> int:
     if not (1 <= arguments.ratio < 1e6 and 0 <= arguments.floor < inf):
         parser.error("--ratio must be from 1 to a million, and --floor 0 or more")
 
-    from experiments.report.comparison import Comparison  # only now, so that help comes at once
+    # Only now, so that help comes at once.
+    from experiments.analysis.changes import Changes
+    from experiments.report.comparison import comparison_text, mismatches, write_comparison
+    from experiments.storage.results import read_results
 
-    comparison = Comparison(arguments.old, arguments.new, arguments.ratio, arguments.floor)
+    old, new = read_results(arguments.old), read_results(arguments.new)
+    changes = Changes(old, new, arguments.ratio, arguments.floor, arguments.pair)
+    if changes.pairs.empty:
+        problem = f"{arguments.old} and {arguments.new} share no solver on any instance."
+        raise ValueError(" ".join([problem, *mismatches(changes)]))
     folder = arguments.out or arguments.new / "comparison"
-    comparison.write(folder)
-    print(f"{comparison.text()}\nThe tables and the plot are in {folder}")
-    return int(comparison.regressed)
+    write_comparison(changes, folder)
+    print(f"{comparison_text(changes)}\nThe tables and the plot are in {folder}")
+    return 1 if changes.regressed else 0 if changes.is_complete else 2
 
 
 if __name__ == "__main__":

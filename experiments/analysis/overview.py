@@ -1,83 +1,174 @@
 """One study's runs, arranged for its report."""
 
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 
+import numpy as np
 import pandas as pd
 
 from experiments.analysis import statistics
+from experiments.analysis.duels import Duel, duel
+from experiments.analysis.ranking import Ranking, Unranked, rank
+from experiments.analysis.scores import scores_of
+from experiments.analysis.statistics import Bools, Indices
 from experiments.storage.results import Results
 from experiments.study.contestant import VIRTUAL_BEST
+from solvers import Kind
+
+FACTS = ["instance", "instance_key", "group", "board", "board_key", "size", "rows", "cols"]
+FACTS += ["start_row", "start_col", "answer", "time_limit"]
+
+
+@dataclass(frozen=True)
+class League:
+    """The solvers of one kind. `guests` are shown beside them, and are not ranked."""
+
+    kind: Kind
+    members: list[str]
+    guests: list[str]
+    overall: Ranking
+    families: list[Ranking]  # none if the study has only one
+
+    @property
+    def rankings(self) -> list[Ranking]:
+        return [*self.families, self.overall]
+
+    @property
+    def solvers(self) -> list[str]:
+        """Members and guests, the best first."""
+        return [standing.solver for standing in self.overall.standings]
 
 
 class Analysis:
+    """An instance is known by its position: its row in `instances`, and its index in `scores`."""
+
     def __init__(self, results: Results) -> None:
-        self.results, self.session = results, results.session
+        self.results, self.study = results, results.study
         runs = statistics.scored(results.runs)
         present = set(runs["solver"].unique())
-        self.entries = {s["name"]: s for s in self.session["solvers"] if s["name"] in present}
-        self.solvers = list(self.entries)
-        self.failures = runs[runs["status"].isin(["wrong", "error"])]
-        self.wrong = set(runs.loc[runs["status"] == "wrong", "solver"])
-        self.rivals = [name for name in self.solvers if not self.why_unranked(name)]
+        self.solvers = {each.name: each for each in self.study.solvers if each.name in present}
+        self.wrong = list(runs.loc[runs["status"] == "wrong", "solver"].unique())
 
-        self.runs = (
-            statistics.with_virtual_best(runs, self.rivals) if len(self.rivals) > 1 else runs
-        )
-        cells = statistics.per_instance(self.runs)
-        self.cells = cells[cells["solver"] != VIRTUAL_BEST]
-        # Only an interrupted study has instances that some solver has not reached.
-        counts = self.cells["instance"].value_counts()
-        self._common = cells[cells["instance"].isin(counts.index[counts == len(self.solvers)])]
+        # An old store does not say which "no" came from a check, so any of ours may have.
+        built_in = runs["solver"].isin([name for name, it in self.solvers.items() if it.backend])
+        doubtful = built_in & (runs["status"] == "infeasible")
+        checked = runs["settled_by_check"].astype("boolean").fillna(doubtful).astype(bool)
+        # Checks are part of a reference solver's method.
+        checked &= ~runs["solver"].isin(self.of_kind(Kind.REFERENCE))
+        self.checks_unrecorded = bool((checked & runs["settled_by_check"].isna()).any())
 
-    def why_unranked(self, solver: str) -> str:
-        if solver == VIRTUAL_BEST:
-            return "ideal"
-        if solver in self.wrong:
-            return "wrong"
-        return "reference" if self.entries[solver]["specialist"] else ""
+        self.runs = runs.assign(checked=checked, position=runs.groupby("position").ngroup())
+        firsts = self.runs.drop_duplicates("position").set_index("position")
+        self.instances = firsts[FACTS].sort_index()
+        self.families: list[str] = list(self.instances["group"].unique())
+        self.scores = scores_of(self.runs, len(self.instances))
+
+    def of_kind(self, kind: Kind) -> list[str]:
+        return [name for name, solver in self.solvers.items() if solver.kind == kind]
 
     def named(self, backend: str) -> str | None:
         """The solver in this study that is the built-in backend, if it can be trusted."""
-        names = (name for name, entry in self.entries.items() if entry["backend"] == backend)
+        names = (name for name, solver in self.solvers.items() if solver.backend == backend)
         return next((name for name in names if name not in self.wrong), None)
 
-    def common(self, answer: str) -> pd.DataFrame:
-        """The cells of the instances that every solver ran, with this answer."""
-        return self._common[self._common["answer"] == answer]
+    @cached_property
+    def unconfirmed(self) -> Bools:
+        """The instances of which a solver says "no tour", with nothing to back it."""
+        denied = self.runs.loc[self.runs["status"] == "infeasible", "position"]
+        unknown = self.instances["answer"] == "unknown"
+        return (unknown & self.instances.index.isin(denied)).to_numpy()
 
     @cached_property
-    def rankings(self) -> dict[str, pd.DataFrame]:
-        """The ranking on instances with a "tour", and that on those with "no tour"."""
-        rankings = {}
-        for answer in "tour", "no tour":
-            if not (cells := self.common(answer)).empty:
-                runs = self.runs[self.runs["instance"].isin(cells["instance"].unique())]
-                summary = statistics.summarise(runs, []).set_index("solver").drop(columns="par2")
-                rankings[answer] = statistics.rank(cells, self.rivals).join(summary)
-        return rankings
+    def unfinished(self) -> Bools:
+        """The instances that a solver has yet to reach, in an interrupted study."""
+        waiting = np.zeros(len(self.instances), bool)
+        for group in self.study.groups:
+            inside = (self.instances["group"] == group.name).to_numpy()
+            for name in self.scores.keys() & group.solvers:
+                waiting |= inside & (self.scores[name].state == "")
+        return waiting
 
     @cached_property
-    def focus(self) -> tuple[str, pd.DataFrame]:
-        """What the curves and speed-ups cover: a description, and its cells."""
-        for answer, words in ("tour", "with a tour"), ("no tour", "with no tour"):
-            if answer in self.rankings:
-                return words, self.common(answer)
-        return "with no confirmed answer", self.common("unknown")
+    def scopes(self) -> dict[str | None, Indices]:
+        """The instances that count: under None all, and in each family if there are several."""
+        counted = np.flatnonzero(~self.unconfirmed & ~self.unfinished)
+        family_of = self.instances["group"].to_numpy()[counted]
+        several = self.families if len(self.families) > 1 else []
+        return {None: counted} | {name: counted[family_of == name] for name in several}
+
+    @cached_property
+    def leagues(self) -> list[League]:
+        """One for each kind that has two solvers. The first has all other solvers as guests."""
+        kinds = [kind for kind in (Kind.GENERAL, Kind.SEARCH) if len(self.of_kind(kind)) > 1]
+        kinds = kinds or [next(kind for kind in Kind if self.of_kind(kind))]
+        guests = [name for name, solver in self.solvers.items() if solver.kind not in kinds]
+        return [self._league(kind, guests if kind is kinds[0] else []) for kind in kinds]
+
+    def _league(self, kind: Kind, guests: list[str]) -> League:
+        members = self.of_kind(kind)
+        barred = (
+            dict.fromkeys(guests, Unranked.OTHER_KIND)
+            | dict.fromkeys(self.of_kind(Kind.REFERENCE), Unranked.REFERENCE)
+            | dict.fromkeys(self.wrong, Unranked.WRONG)
+        )
+        solvers = [self.scores[name] for name in members + guests]
+        overall, *families = (rank(solvers, barred, it, name) for name, it in self.scopes.items())
+        entered = [each for each in families if any(map(each.standing, members))]
+        return League(kind, members, guests, overall, entered)
 
     @cached_property
     def by_merit(self) -> list[str]:
-        """The solvers in the order of the first ranking."""
-        order = next(iter(self.rankings.values())).index if self.rankings else self.solvers
-        return [name for name in order if name != VIRTUAL_BEST]
+        placed = [name for league in self.leagues for name in league.solvers]
+        return list(dict.fromkeys([*placed, *self.solvers]))
+
+    def duel(self, one: str, other: str, family: str | None = None) -> Duel | None:
+        return duel(self.scores[one], self.scores[other], self.scopes[family])
 
     @cached_property
-    def layouts(self) -> list[pd.DataFrame]:
-        """The cells of each board that was tried from a quarter of its squares or more."""
-        cells = self.cells.dropna(subset="start_row")
-        holes = cells["instance_key"].str.extract(r" ([0-9a-f]{16})$", expand=False)
-        keys = [cells["area"], cells["board"], holes, cells["end_row"], cells["end_col"]]
-        starts = cells.groupby(keys, dropna=False)["instance"].transform("nunique")
-        enough = (starts >= 4) & (4 * starts >= cells["area"])
-        return [
-            each for _, each in cells[enough].groupby([key[enough] for key in keys], dropna=False)
-        ]
+    def duels(self) -> dict[str | None, list[Duel]]:
+        """In each scope, every pair of solvers that gave no wrong answer."""
+        pairs = list(combinations([name for name in self.by_merit if name not in self.wrong], 2))
+        return {
+            family: [found for pair in pairs if (found := self.duel(*pair, family))]
+            for family in self.scopes
+        }
+
+    @cached_property
+    def failures(self) -> pd.DataFrame:
+        """A row for each cause of a wrong answer or an error, the wrong answers first."""
+        failed = self.runs[self.runs["status"].isin(["wrong", "error"])]
+        causes = failed.groupby(["status", "solver", "message"], sort=False, dropna=False)
+        found = causes.agg(runs=("instance", "size"), instance=("instance", "first")).reset_index()
+        return found.sort_values("status", ascending=False, kind="stable")
+
+    @cached_property
+    def _with_virtual_best(self) -> pd.DataFrame:
+        barred = {*self.wrong, *self.of_kind(Kind.REFERENCE)}
+        return statistics.with_virtual_best(self.runs, [n for n in self.solvers if n not in barred])
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row for each solver over all its runs, with its place among those of its kind."""
+        table = statistics.summarise(self._with_virtual_best, [])
+        standings = [each for league in self.leagues for each in league.overall.standings]
+        reasons = {each.solver: str(each.unranked or "") for each in standings}
+        reasons[VIRTUAL_BEST] = "ideal"
+        names = table["solver"]
+        return table.assign(
+            rank=names.map({each.solver: each.place for each in standings}).astype("Int64"),
+            unranked=names.map(reasons).fillna(Unranked.PARTIAL.value),
+            kind=names.map({name: str(solver.kind) for name, solver in self.solvers.items()}),
+        )
+
+    @cached_property
+    def by_group(self) -> pd.DataFrame:
+        return self._broken_down(["group"])
+
+    @cached_property
+    def by_size(self) -> pd.DataFrame:
+        return self._broken_down(["group", "board"])
+
+    def _broken_down(self, by: list[str]) -> pd.DataFrame:
+        in_order = self._with_virtual_best.sort_values("position", kind="stable")
+        return statistics.summarise(in_order, by)

@@ -1,26 +1,34 @@
-"""Writing a folder's tables, plots and pages from its store."""
+"""A study's report: as Python values, and as the files of its folder."""
 
-from base64 import b64encode
-from collections.abc import Iterator
+import re
+import shutil
+import textwrap
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib.figure import Figure
 
-from experiments.analysis import statistics
+from experiments.analysis.grading import Grade, grades
 from experiments.analysis.overview import Analysis
-from experiments.report import curves, tables, words
-from experiments.report.findings import article_claims, cautions, findings
-from experiments.report.heatmaps import heatmaps
+from experiments.report import details, findings, standings
+from experiments.report.charts import Plot
+from experiments.report.latex import PREAMBLE, latex_table
 from experiments.report.output import Output
-from experiments.report.scaling import time_by_size
-from experiments.report.style import Plot, label, pictures, plotting, styles_for
-from experiments.storage.results import read_results
-from solvers.formats.drawing import draw
+from experiments.report.page import packed, page_data
+from experiments.report.paper import figure_of
+from experiments.report.sections import Note, Section, sections
+from experiments.report.style import pictures, plotting, styles_for
+from experiments.report.tables import Table
+from experiments.report.words import csv_bytes, for_markdown, printable
+from experiments.storage.results import Results, read_results
 
-PAGES = {"report.html": None, "report.md": words.for_markdown, "ranking.tex": words.for_latex}
-TABLES = "runs.csv", "summary.csv", "by_group.csv", "by_size.csv"
-PLOTS = "time_by_size", "cactus", "profile", "head_to_head", "tour"
+FORMATS = "png", "svg", "pdf"
+FILES = ["report.html", "report.md", "ranking.tex", "runs.csv", "summary.csv", "sheet.csv"]
+FILES += ["by_group.csv", "by_size.csv"]
 
 
 class NothingToReport(ValueError):
@@ -28,108 +36,151 @@ class NothingToReport(ValueError):
 
 
 class Report:
-    """Everything that the templates show."""
+    """Each part is worked out when it is first asked for, and nothing is written.
 
-    def __init__(self, analysis: Analysis) -> None:
-        self.analysis, self.session = analysis, analysis.session
-        self.failures = tables.failures(analysis)
-        self.cautions = list(cautions(analysis))
-        self.findings = list(findings(analysis))
-        self.claims = list(article_claims(analysis))
-        self.winners = tables.winners(analysis)
-        self.rankings = tables.rankings(analysis)
-        self.speed_ups = tables.speed_ups(analysis)
-        self.knowledge, self.machines = tables.knowledge(analysis), tables.machines(analysis)
-        in_order = analysis.runs.sort_values("position", kind="stable")
-        self.summaries = {
-            "summary.csv": ("All runs", [], statistics.summarise(analysis.runs, [])),
-            "by_group.csv": ("By group", ["group"], statistics.summarise(in_order, ["group"])),
-            "by_size.csv": (
-                "By size",
-                ["group", "board"],
-                statistics.summarise(in_order, ["group", "board"]),
-            ),
-        }
-        self.counts = [
-            tables.counts(title, summary, by, file)
-            for file, (title, by, summary) in self.summaries.items()
-        ]
-        runs = analysis.results.runs
-        self.scope = (
-            f"{words.plural(len(runs), 'run')} of"
-            f" {words.plural(len(analysis.solvers), 'solver')} on"
-            f" {words.plural(runs['instance'].nunique(), 'instance')}, with a time limit of"
-            f" {' or '.join(map(words.duration, sorted(runs['time_limit'].unique())))}"
-        )
-        libraries = analysis.results.libraries.items()
-        self.libraries = ", ".join(
-            f"{name} {' and '.join(versions)}" for name, versions in libraries
-        )
-        support = runs.loc[runs["support"] != "", "support"].value_counts()
-        self.support = ", ".join(f"{ground}: {amount:,}" for ground, amount in support.items())
+    Raises
+    ------
+    NothingToReport
+        If the results hold no run.
+    """
+
+    page: Path  # set by `write`
+
+    def __init__(self, results: Results) -> None:
+        if results.runs.empty:
+            raise NothingToReport("no run has finished yet, so there is no report")
+        self.results, self.analysis = results, Analysis(results)
+        self.styles = styles_for([solver.name for solver in results.study.solvers])
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """A row for each solver, as in `summary.csv`."""
+        return self.analysis.summary
+
+    @cached_property
+    def failures(self) -> Table | None:
+        """The wrong answers and errors, if there are any."""
+        return details.failures(self.analysis)
+
+    @cached_property
+    def grades(self) -> list[Grade]:
+        return grades(self.analysis)
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        return sections(self.analysis, self.grades)
+
+    @cached_property
+    def plots(self) -> dict[str, Plot]:
+        parts = (part for section in self.sections for part in section.parts)
+        return {part.name: part for part in parts if isinstance(part, Plot)}
+
+    @property
+    def plot_names(self) -> list[str]:
+        return list(self.plots)
+
+    def plot(self, name: str) -> Figure:
+        """A new figure. Raises ValueError, with the names that there are, for any other."""
+        if name not in self.plots:
+            raise ValueError(f"this study has no plot {name!r}: it has {', '.join(self.plots)}")
+        with plotting():
+            return figure_of(self.plots[name], self.analysis, self.styles)
+
+    @cached_property
+    def winners(self) -> list[Table]:
+        return [standings.winners(self.analysis, league) for league in self.analysis.leagues]
 
     def terminal_text(self) -> str:
+        """Failures and cautions, and the table of family by solver."""
+        width = max(shutil.get_terminal_size((120, 0)).columns, 60)
         top = [str(self.failures)] if self.failures else []
-        sentences = map(words.printable, (*self.cautions, *self.findings))
-        return "\n\n".join(["", *top, *map(str, self.rankings), *sentences])[1:]
+        cautions = [printable(text) for text in findings.cautions(self.analysis)]
+        tables = [table.text(width) for table in self.winners]
+        notes = [textwrap.fill(text, width) for text in (*cautions, standings.RESULT)]
+        return "\n" + "\n\n".join([*top, *notes[:-1], *tables, notes[-1]])
 
+    def summary_html(self) -> str:
+        """The same for a notebook, with the report's opening sentences."""
+        answers = [list(findings.answer(self.analysis, each)) for each in self.analysis.leagues]
+        return self._render("summary.html", answers=zip(answers, self.winners, strict=True))
 
-def check_folder(folder: Path) -> None:
-    """Raise ValueError if a report there would replace a file that is not ours."""
-    plots = [f"plots/{name}.{suffix}" for name in PLOTS for suffix in ("png", "svg")]
-    Output(folder, "report").check([*PAGES, *TABLES, *plots])
+    def write(self, folder: Path) -> None:
+        """Write every file, or raise ValueError if one of the user's is in the way."""
+        analysis, output = self.analysis, Output(folder, "report")
+        check_folder(folder)
+        frames = {
+            "runs.csv": analysis.results.runs.drop(columns=["position", "current"]),
+            "summary.csv": analysis.summary,
+            "by_group.csv": analysis.by_group,
+            "by_size.csv": analysis.by_size,
+            "sheet.csv": details.sheet_frame(analysis, self.grades),
+        }
+        files = {name: csv_bytes(frame) for name, frame in frames.items()}
 
+        paths, downloads = {}, {}
+        for name in self.plots:
+            # Plots are named after the study's boards, so a clash cannot be refused beforehand.
+            paths[name] = f"plots/{name}"
+            while not all(output.is_free(f"{paths[name]}.{suffix}") for suffix in FORMATS):
+                paths[name] += "_"
+            with plotting():
+                drawn = pictures(self.plot(name), paths[name], FORMATS)
+            files |= drawn
+            downloads[name] = dict(zip(FORMATS, drawn.values(), strict=True))
 
-def write_report(folder: Path) -> Report:
-    results = read_results(folder)
-    if results.runs.empty:
-        raise NothingToReport(f"no run in {folder} has finished yet, so there is no report")
-    report = Report(Analysis(results))
-    files = {"runs.csv": words.csv_bytes(results.runs.drop(columns=["position", "current"]))}
-    for file, (_, by, summary) in report.summaries.items():
-        if not by:
-            ranking = report.analysis.rankings.get("tour", pd.DataFrame({"rank": []}))
-            unranked = summary["solver"].map(report.analysis.why_unranked)
-            summary = summary.assign(rank=summary["solver"].map(ranking["rank"]), unranked=unranked)
-        files[file] = words.csv_bytes(summary)
+        conditions = findings.conditions(analysis)
+        rankings = [standings.rankings(analysis, league)[:1] for league in analysis.leagues]
+        tables = [*self.winners, *(table for overall in rankings for table in overall)]
+        texts = {
+            "ranking.tex": PREAMBLE + "".join(latex_table(table, conditions) for table in tables),
+            "report.md": self._render("report.md", paths=paths),
+            "report.html": self._render(
+                "report.html",
+                data=page_data(analysis, list(self.plots.values()), self.styles),
+                downloads=downloads,
+                latex=lambda table: (PREAMBLE + latex_table(table, conditions)).encode(),
+            ),
+        }
+        output.write(files | {name: text.encode(errors="replace") for name, text in texts.items()})
+        self.page = folder / "report.html"
 
-    plots = []
-    with plotting():
-        for plot in filter(None, draw_plots(report.analysis)):
-            files |= pictures(plot.figure, f"plots/{plot.name}")
-            picture = b64encode(files[f"plots/{plot.name}.png"]).decode()
-            plots.append(
-                plot._asdict()
-                | {"figure": None, "png": picture, "inches": plot.figure.get_figwidth()}
-            )
-
-    for page, escape in PAGES.items():
+    def _render(self, page: str, **values: Any) -> str:
         # Whatever a template prints is escaped for its format, so no place can be forgotten.
+        is_html = page.endswith(".html")
         environment = Environment(
             loader=PackageLoader("experiments.report"),
-            autoescape=escape is None,
-            finalize=escape,
+            autoescape=is_html,
+            finalize=None if is_html else for_markdown,
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
             keep_trailing_newline=True,
         )
-        text = environment.get_template(f"{page}.j2").render(
-            report=report, plots=plots, statistics=statistics
+        environment.filters["packed"] = packed
+        for kind in Note, Plot, Table:
+            environment.tests[kind.__name__] = kind.__instancecheck__
+        return environment.get_template(f"{page}.j2").render(
+            report=self,
+            analysis=self.analysis,
+            scope=findings.scope(self.analysis),
+            cautions=list(findings.cautions(self.analysis)),
+            kinds=findings.KINDS,
+            **values,
         )
-        files[page] = text.encode()
-    Output(folder, "report").write(files)
+
+
+def check_folder(folder: Path) -> None:
+    """Raise ValueError if a report there would replace a file that is not ours."""
+    Output(folder, "report").check(FILES, folders=["plots"])
+
+
+def write_report(folder: Path, solvers: Sequence[str] | None = None) -> Report:
+    """Report the folder's store. A report of some `solvers` alone goes in a folder inside it."""
+    results = read_results(folder)
+    if solvers:
+        results = results.only(list(solvers))
+        names = "+".join(solver.name for solver in results.study.solvers)
+        folder /= "only-" + re.sub(r"[^\w+=,-]+", "_", names)[:100]
+    report = Report(results)
+    report.write(folder)
     return report
-
-
-def draw_plots(analysis: Analysis) -> Iterator[Plot | None]:
-    styles = styles_for(
-        {solver["name"]: solver["backend"] for solver in analysis.session["solvers"]}
-    )
-    for plot in time_by_size, curves.cactus, curves.profile, curves.head_to_head:
-        yield plot(analysis, styles)
-    yield from heatmaps(analysis)
-    if analysis.results.example:
-        solver, problem, squares = analysis.results.example
-        figure = draw(problem, squares, title=f"{problem}, by {label(solver, 40)}")
-        yield Plot("tour", "A tour", "One of the study's validated tours.", figure)

@@ -1,246 +1,277 @@
-"""The sentences that open a report. Every one is computed from the runs."""
+"""The report's sentences. Every one is computed from the runs."""
 
+import math
 from collections.abc import Iterator
-from typing import Any
 
-import pandas as pd
+from experiments.analysis.duels import Duel, SpeedUp, Verdict
+from experiments.analysis.effort import Luck, TimeSplit
+from experiments.analysis.overview import Analysis, League
+from experiments.analysis.ranking import Ranking, Unranked
+from experiments.report.words import MISSING, amount, duration, factor, listed, plural
+from solvers import Kind
 
-from experiments.analysis.overview import Analysis
-from experiments.analysis.statistics import MIN_SAMPLE, SpeedUp, paired, speed_up
-from experiments.report.words import count, duration, factor, interval, listed, plural
+KINDS = {
+    Kind.GENERAL: "general solvers",
+    Kind.SEARCH: "hand-written searches",
+    Kind.REFERENCE: "reference solvers",
+}
+VERDICTS = {
+    Verdict.CLEAR: "clear",
+    Verdict.SPLIT: "split",
+    Verdict.TIE: "tie",
+    Verdict.TOO_CLOSE: "too close to call",
+    Verdict.TOO_FEW: "too few instances",
+}
+CONCLUSIONS = {
+    Verdict.CLEAR: "The lead of {0.ahead} is clear.",
+    Verdict.SPLIT: "So the result is split: {0.ahead} is ahead, but mostly slower.",
+    Verdict.TIE: "That is a tie.",
+    Verdict.TOO_CLOSE: "That is too close to call.",
+    Verdict.TOO_FEW: "These are too few instances to be sure.",
+}
 
-MAX_BOARDS = 3  # whose start squares get a sentence
+
+def limits(analysis: Analysis) -> str:
+    return " or ".join(map(duration, sorted(analysis.runs["time_limit"].unique())))
+
+
+def scope(analysis: Analysis) -> str:
+    families = len(analysis.families)
+    grouped = f" in {families} families" if families > 1 else ""
+    if version := analysis.study.settings.get("version"):
+        grouped += f" (version {version} of the set)"
+    return (
+        f"{plural(len(analysis.runs), 'run')} of {plural(len(analysis.solvers), 'solver')} on"
+        f" {plural(len(analysis.instances), 'instance')}{grouped}, with a time limit of"
+        f" {limits(analysis)}."
+    )
+
+
+def conditions(analysis: Analysis) -> str:
+    """For a caption that must stand alone."""
+    refusals = [
+        f"{name} {int(scores.refused.sum()):,}"
+        for name, scores in analysis.scores.items()
+        if scores.refused.any()
+    ]
+    refused = "No instance was refused."
+    if refusals:
+        refused = f"Instances refused, which are not counted as failures: {', '.join(refusals)}."
+    return " ".join([f"The time limit is {limits(analysis)}.", refused, *cautions(analysis)])
 
 
 def cautions(analysis: Analysis) -> Iterator[str]:
-    """What a reader must know before trusting the figures."""
-    runs, planned = analysis.results.runs, analysis.session["planned"]
-    if len(runs) < planned:
+    """What a reader must know before trusting any figure."""
+    runs, study = analysis.runs, analysis.study
+    if len(runs) < study.planned:
         yield (
-            f"This study is incomplete: {len(runs):,} of {planned:,} runs have finished."
-            " Rankings cover only the instances that every solver shown has run."
+            f"This study is incomplete: {len(runs):,} of {study.planned:,} runs have finished."
+            " Only the instances that every solver has reached are compared."
         )
-    if absent := [
-        s["name"] for s in analysis.session["solvers"] if s["name"] not in analysis.solvers
-    ]:
+    if absent := [each.name for each in study.solvers if each.name not in analysis.solvers]:
         yield f"Not yet run, and so in no ranking: {listed(absent)}."
     if len(cpus := runs["cpu"].unique()) > 1:
         yield f"The CPUs differ ({listed(list(cpus))}), so times from different machines are mixed."
     if analysis.wrong:
-        yield f"Not ranked, because of a wrong answer: {listed(sorted(analysis.wrong))}."
-    if commands := [name for name, entry in analysis.entries.items() if entry["external"]]:
-        yield f"The time of an external command includes process start-up: {listed(commands)}."
-    if cold := list(runs.loc[~runs["warmed_up"], "solver"].unique()):
+        yield f"Not ranked, because of a wrong answer: {listed(analysis.wrong)}."
+
+
+def small_print(analysis: Analysis) -> Iterator[str]:
+    """What the rankings leave out, and what else bears on them."""
+    runs = analysis.runs
+    checks = [
+        f"{int(scores.checked.sum()):,} for {name}"
+        for name, scores in analysis.scores.items()
+        if scores.checked.any()
+    ]
+    if analysis.checks_unrecorded:
         yield (
-            "Ran without a warm-up, so a worker's first run may"
-            f" include compilation: {listed(cold)}."
+            'An earlier release stored these runs, and did not record which "no tour" came from'
+            f" a check made before the search. So such answers are in no ranking: {listed(checks)}."
+        )
+    elif checks:
+        yield (
+            "A check before the search, such as comparing the numbers of light and dark squares,"
+            f" settled some instances: {listed(checks)}. That says nothing of the search, so"
+            " those instances are in no ranking of that kind of solver."
+        )
+    if unknown := int(analysis.unconfirmed.sum()):
+        yield (
+            f'No ranking covers {plural(unknown, "instance")} on which nothing backs a "no tour":'
+            " no theorem, known answer, certificate or independent solver."
         )
     if skipped := int((runs["status"] == "skipped").sum()):
         yield (
-            f"A ladder skipped {plural(skipped, 'run')}. They were"
-            " not measured, and count as undecided."
+            f"Skipped, since the solver had decided nothing at two smaller sizes:"
+            f" {plural(skipped, 'run')}. A skipped run counts as undecided, and in no speed-up."
         )
-    if unknown := runs.loc[runs["answer"] == "unknown", "instance"].nunique():
-        yield (
-            f"No ranking covers the {plural(unknown, 'instance')} with no confirmed answer:"
-            ' nobody found a tour, and no theorem, certificate or second solver backs a "no".'
-        )
+    if commands := [name for name, solver in analysis.solvers.items() if solver.external]:
+        yield f"The time of an external command includes process start-up: {listed(commands)}."
+    if cold := list(runs.loc[~runs["warmed_up"], "solver"].unique()):
+        yield f"Ran without a warm-up, so a first run may include compilation: {listed(cold)}."
+    solvable = (analysis.instances["answer"] == "tour").to_numpy()
+    for name, scores in analysis.scores.items():
+        if names := list(analysis.instances["instance"][solvable & (scores.state == "gave_up")]):
+            yield (
+                f"{name} gave up on {plural(len(names), 'instance')} with a tour:"
+                f" {listed(names, most=4)}."
+            )
 
 
-def findings(analysis: Analysis) -> Iterator[str]:
+def answer(analysis: Analysis, league: League) -> Iterator[str]:
+    """Who is first, by how much, how surely, and on which families."""
     if not analysis.runs["decided"].any():
-        timed_out = bool((analysis.runs["status"] == "timeout").any())
-        yield "No solver decided any instance." + " Try a longer time limit." * timed_out
-    for answer, ranking in analysis.rankings.items():
-        yield from _leaders(analysis, answer, ranking)
-    yield from _unsearched(analysis)
-    yield from _reference(analysis)
-    yield from _giving_up(analysis)
-
-
-def article_claims(analysis: Analysis) -> Iterator[str]:
-    for cells in analysis.layouts[:MAX_BOARDS]:
-        yield from _start_squares(analysis, cells)
-    yield from _sorting(analysis)
-
-
-def _leaders(analysis: Analysis, answer: str, ranking: pd.DataFrame) -> Iterator[str]:
-    ranked = ranking.dropna(subset="rank")
-    if ranked.empty:
+        timed_out = (analysis.runs["status"] == "timeout").any()
+        yield "No solver decided any instance." + (" Try a longer time limit." if timed_out else "")
         return
-    cells = analysis.common(answer)
-    instances = cells["instance"].nunique()
-    scope = (
-        f"On the {plural(instances, 'instance')} with {'a tour' if answer == 'tour' else 'no tour'}"
-    )
-    first, best = list(ranked.index[ranked["rank"] == 1]), ranked.iloc[0]
-    record = (
-        f"decided {int(best['solved'] + best['infeasible']):,} of {plural(best['runs'], 'run')},"
-        f" with a PAR2 of {duration(best['par2'])}"
-    )
-    if len(ranked) == 1:
-        yield f"{scope}, {first[0]} {record}."
+    yield from _overall(league)
+    yield from _by_family(league)
+    yield from _guests(analysis, league)
+
+
+def _overall(league: League) -> Iterator[str]:
+    ranking, kind = league.overall, KINDS[league.kind]
+    if not len(ranking.instances):
+        yield f"No instance can rank the {kind}. The notes under the ranking say why."
         return
-    if len(first) > 1:
-        sentence = f"{scope}, {listed(first)} tie for first place; {first[0]} {record}."
+    total = plural(len(ranking.instances), "instance")
+    if not ranking.placed:
+        for each in ranking.standings:
+            if each.unranked is Unranked.REFERENCE and each.solver in league.members:
+                yield f"{each.solver} decided {amount(each.decided)} of {each.tried:,}."
+        if league.kind is not Kind.REFERENCE:
+            yield f"None of the {kind} has a place: each was wrong, or decided nothing."
+        return
+    best, lead = ranking.placed[0], ranking.lead
+    record = f"decided {amount(best.decided)} of {total}"
+    if lead is None:
+        sentence = f"{best.solver} {record}."
+    elif len(ranking.first) > 1:
+        sentence = f"Among the {kind}, {listed(ranking.first)} tie for first place: each {record}."
     else:
-        second = ranked.index[1]
-        sentence = f"{scope}, {first[0]} ranks first: it {record}."
-        sentence += f" Next is {second}, at {duration(ranked['par2'].iloc[1])}."
-        if gain := speed_up(paired(cells, first[0], second)):
-            sentence += (
-                f" In the geometric mean over instances, {first[0]} {_versus(gain, second)}."
-            )
-    yield sentence + " These are too few instances to say how sure that is." * (
-        instances < MIN_SAMPLE
-    )
-
-
-def _versus(gain: SpeedUp, other: str) -> str:
-    """Such as "is > 400x as fast as recursive (95% interval 200x to 900x; 64 instances)"."""
-    details = [f"95% interval {interval(gain)}"] * (gain.pairs >= MIN_SAMPLE)
-    details.append(
-        plural(gain.pairs, "instance") + f", {gain.left_out:,} left out" * (gain.left_out > 0)
-    )
-    claim = "ties with" if gain.is_tie else f"is {factor(gain.ratio, gain.bound)} as fast as"
-    return f"{claim} {other} ({'; '.join(details)})"
-
-
-def _unsearched(analysis: Analysis) -> Iterator[str]:
-    """Without this, a colour count's speed would pass for that of the solver behind it."""
-    built_in = [name for name in analysis.rivals if analysis.entries[name]["backend"]]
-    cells = analysis.common("no tour").query("state == 'decided' and nodes_low == 0")
-    cells = cells[cells["solver"].isin(built_in)]
-    if len(cells):
-        yield (
-            f"A check made before any search, such as a colour count, settled"
-            f" {cells['instance'].nunique():,} of the instances with no tour for"
-            f" {listed(list(cells['solver'].unique()))}. Those times say nothing of their search."
+        sentence = (
+            f"Among the {kind}, {best.solver} ranks first: it {record}, and its strongest rival,"
+            f" {lead.behind}, decided {amount(lead.decided_behind)}. {_margin(lead)}"
         )
+    if partial := [each.solver for each in ranking.standings if each.unranked is Unranked.PARTIAL]:
+        sentence += f" Not ranked here, for not running them all: {listed(partial)}."
+    yield sentence
 
 
-def _reference(analysis: Analysis) -> Iterator[str]:
-    name = analysis.named("auto") or analysis.named("tiling")
-    if name and "tour" in analysis.rankings:
-        row: Any = analysis.rankings["tour"].loc[name]
-        yield (
-            f"If you only need a tour, {name} found {count(row['solved'])}"
-            f" of {count(row['runs'])}, with a PAR2"
-            f" of {duration(row['par2'])}. It may use theorems and"
-            " stored blocks, so it is not ranked."
-        )
+def _by_family(league: League) -> Iterator[str]:
+    wins: dict[str, list[str]] = {}
+    undecided = []
+    for ranking in league.families:
+        if ranking.lead and ranking.lead.verdict is Verdict.CLEAR:
+            wins.setdefault(ranking.lead.ahead, []).append(str(ranking.family))
+        elif ranking.lead:
+            undecided.append(str(ranking.family))
+    if len(wins) == 1 and not undecided and len(next(iter(wins.values()))) == len(league.families):
+        yield f"{next(iter(wins))} wins clearly on every family."
+    elif wins:
+        clear = "; ".join(f"{name} on {_quoted(families)}" for name, families in wins.items())
+        rest = f" On {_quoted(undecided)}, no lead is clear." if undecided else ""
+        yield f"Clear winners by family: {clear}.{rest}"
+    elif undecided:
+        yield "No family has a clear winner."
 
 
-def _giving_up(analysis: Analysis) -> Iterator[str]:
-    solvable = analysis.cells[analysis.cells["answer"] == "tour"]
-    for solver, cells in solvable.groupby("solver", sort=False):
-        if names := list(cells.loc[cells["state"] == "gave_up", "instance"]):
-            yield (
-                f"{solver} gave up on {len(names):,} of the"
-                f" {len(cells):,} instances that have a tour:"
-                f" {listed(names, most=5)}."
-            )
+def _quoted(families: list[str]) -> str:
+    return listed([f'"{family}"' for family in families])
 
 
-def _start_squares(analysis: Analysis, cells: pd.DataFrame) -> Iterator[str]:
-    solvable = cells[(cells["answer"] == "tour") & cells["solver"].isin(analysis.rivals)]
-    affected, steady = {}, []
-    for solver, every in solvable.groupby("solver", sort=False):
-        some = every[every["state"].isin(["decided", "timeout"])].sort_values(["low", "high"])
-        if len(some) > 1 and _differ_beyond_noise(some.iloc[0], some.iloc[-1]):
-            affected[str(solver)] = some
-        elif len(some) > 1 and (every["state"] == "decided").all():
-            steady.append(str(solver))
-    board = cells["board"].iloc[0]
-    if not affected:
-        if steady:
-            yield (
-                f"On {board}, the start square has no clear effect on the time of {listed(steady)}."
-            )
-        return
-    ratio = {name: some["low"].iloc[-1] / some["low"].iloc[0] for name, some in affected.items()}
-    baseline = analysis.named("backtracking") or analysis.named("recursive")
-    name = baseline if baseline in affected else max(ratio, key=ratio.__getitem__)
-    fastest, slowest = affected[name].iloc[0], affected[name].iloc[-1]
-    timeouts = int((affected[name]["state"] == "timeout").sum())
-    sentence = (
-        f"On {board}, the start square moves the time of {name} by"
-        f" {factor(ratio[name], '>' * bool(timeouts))}: from"
-        f" {_effort(fastest)} at {_start(fastest)} to "
-    )
-    if timeouts:
-        sentence += f"a timeout after {duration(slowest['low'])} at {timeouts} of"
-        sentence += f" {len(affected[name])} starts with a tour."
-    else:
-        sentence += f"{_effort(slowest)} at {_start(slowest)}."
-    yield sentence + (f" It has no clear effect on {listed(steady)}." if steady else "")
+def _guests(analysis: Analysis, league: League) -> Iterator[str]:
+    """The strongest of each other kind, against the strongest of the league."""
+    introductions = {
+        Unranked.OTHER_KIND: "is another kind of solver, so it is not ranked with these",
+        Unranked.REFERENCE: "may use theorems and other solvers, so it is not ranked",
+    }
+    for reason, introduction in introductions.items():
+        guests = [each.solver for each in league.overall.standings if each.unranked is reason]
+        for guest in guests[: 1 if reason is Unranked.REFERENCE else None]:
+            if league.overall.first and (found := analysis.duel(guest, league.overall.first[0])):
+                yield f"{guest} {introduction}. {head_to_head(found)}"
 
 
-def _differ_beyond_noise(fastest: Any, slowest: Any) -> bool:
-    """Single runs are noisy, so node counts, where there are any, must bear the times out."""
-    return bool(
-        slowest["low"] > 2 * fastest["low"] + 1e-3
-        and (not slowest["nodes_low"] or slowest["nodes_low"] > 2 * fastest["nodes_low"])
-    )
-
-
-def _effort(cell: Any) -> str:
-    return duration(cell["low"]) + f" ({count(cell['nodes_low'])} nodes)" * bool(cell["nodes_low"])
-
-
-def _start(cell: Any) -> str:
-    return f"({cell['start_row']},{cell['start_col']})"
-
-
-def _sorting(analysis: Analysis) -> Iterator[str]:
-    greedy, compiled = analysis.named("greedy"), analysis.named("backtracking")
-    plain, warnsdorff = compiled or analysis.named("recursive"), analysis.named("warnsdorff")
-    if greedy is None:
-        return
-    solvable, unsolvable = analysis.common("tour"), analysis.common("no tour")
-    if plain:
-        pairs = paired(solvable, greedy, plain)
-        # Against `recursive`, a time would measure the compiler, not the sorting.
-        if gains := _gains(pairs, greedy, plain, with_time=bool(compiled)):
-            yield f"Sorting by degree: where there is a tour, {gains}"
-            yield _losses(pairs, greedy, plain)
-        pairs = paired(unsolvable, greedy, plain)
-        pairs = pairs[(pairs["state"] == "decided") & (pairs["state_other"] == "decided")]
-        if len(pairs) and (pairs["nodes_low"] == pairs["nodes_low_other"]).all():
-            yield (
-                f"Where there is no tour, sorting saves nothing: {greedy} and {plain} visit the"
-                " same number of nodes on each of the"
-                f" {plural(len(pairs), 'instance')} that both decided."
-            )
-    if warnsdorff and (gains := _gains(paired(solvable, warnsdorff, greedy), warnsdorff, greedy)):
-        yield f"Warnsdorff's rule, which counts only unvisited neighbours: {gains}"
-
-
-def _gains(pairs: pd.DataFrame, one: str, other: str, with_time: bool = True) -> str:
-    nodes, time = speed_up(pairs, "nodes_low"), speed_up(pairs)
-    if nodes is None or time is None:
-        return ""
-    mine, theirs = ((pairs[column] == "decided").sum() for column in ("state", "state_other"))
+def head_to_head(duel: Duel) -> str:
     return (
-        f"{one} decided {mine:,} of {plural(len(pairs), 'instance')} and {other} {theirs:,}."
-        f" In the geometric mean, {other} visits {factor(nodes.ratio, nodes.bound)} as many nodes"
-        + f", and {one} {_versus(time, other)}" * with_time
-        + "."
+        f"Of the {plural(duel.instances, 'instance')} that both ran, {duel.ahead} decided"
+        f" {amount(duel.decided_ahead)} and {duel.behind} {amount(duel.decided_behind)}."
+        f" {_margin(duel)}"
     )
 
 
-def _losses(pairs: pd.DataFrame, greedy: str, plain: str) -> str:
-    known = pairs[pairs["state_other"] == "decided"]
-    lost = known[known["nodes_low"] > known["nodes_low_other"]]
-    if lost.empty:
-        return f"Sorting loses on none of the {plural(len(known), 'instance')} that {plain} solved."
-    lost = lost.loc[(lost["nodes_low_other"] / lost["nodes_low"]).sort_values().index]
-    cases = [
-        f"{cell['instance']} ({count(cell['nodes_low'], cell['state'] != 'decided')} nodes"
-        f" against {count(cell['nodes_low_other'])})"
-        for _, cell in lost.iterrows()
+def _margin(duel: Duel) -> str:
+    conclusion, gain = CONCLUSIONS[duel.verdict].format(duel), duel.speed_up
+    if gain is None:
+        return conclusion
+    where = "On a typical instance"
+    if not gain.is_bound and gain.instances < duel.instances:
+        where = f"On a typical one of the {gain.instances:,} that both decided"
+    spread = "" if math.isnan(gain.lower) else f" (95% interval: {interval(gain)})"
+    return f"{where}, {gain.winner} is {_times(gain)} as fast{spread}. {conclusion}"
+
+
+def _times(gain: SpeedUp) -> str:
+    return factor(gain.ratio, gain.is_bound).replace(">", "over")
+
+
+def interval(gain: SpeedUp) -> str:
+    if math.isnan(gain.lower):
+        return MISSING
+    lower = factor(gain.lower)
+    return f"{lower} or more" if gain.is_bound else f"{lower} to {factor(gain.upper)}"
+
+
+def lead_in_brief(duel: Duel) -> str:
+    """For a table's cell, beside the name of the solver that is ahead."""
+    gain, parts = duel.speed_up, []
+    if extra := round(duel.decided_ahead - duel.decided_behind, 5):
+        parts.append(f"{amount(extra)} more decided than {duel.behind}")
+    if gain and gain.winner == duel.ahead:
+        rival = "" if extra else f" as {duel.behind}"
+        parts.append(f"{_times(gain)} as fast{rival}")
+    elif gain:
+        parts = parts or [f"lower PAR2 than {duel.behind}"]
+        parts.append(f"which is {_times(gain)} as fast")
+    return ", ".join(parts or [f"lower PAR2 than {duel.behind}"])
+
+
+def first_in_brief(ranking: Ranking) -> str:
+    return " = ".join(ranking.first) or MISSING
+
+
+def where_time_goes(splits: list[TimeSplit]) -> str:
+    building = [
+        f"{each.solver} ({1 - each.search_share:.0%})"
+        for each in splits
+        if each.family is None and each.search_share < 0.5
     ]
+    if not building:
+        return "Every solver that times its search spends at least half of its time in it."
     return (
-        f"Sorting loses on {plural(len(lost), 'start')}, where {greedy}"
-        f" visits more nodes: {listed(cases, 6)}."
+        f"Building takes most of the time of {listed(building)}."
+        " Such a time says more about making the model than about the search."
     )
+
+
+def how_much_is_luck(analysis: Analysis, spreads: list[Luck]) -> Iterator[str]:
+    overall = [each for each in spreads if each.family is None]
+    if seeded := [each for each in overall if each.seeded]:
+        most = max(seeded, key=lambda each: each.typical)
+        yield (
+            f"The seed matters most to {most.solver}: on its median instance, the slowest seed"
+            f" takes {factor(most.typical, most.typical_is_bound)} as long as the fastest."
+        )
+    if lucky := [f"{each.only_some:,} for {each.solver}" for each in seeded if each.only_some]:
+        yield f"Instances that only some of the seeds decided: {listed(lucky)}."
+    if same := [each.solver for each in overall if not each.seeded]:
+        yield (
+            f"Every repeat of {listed(same, most=20)} is the same search, since the seed changes"
+            " nothing. Any spread there is the machine's noise."
+        )
+    if not (analysis.runs["repeat"] > 0).any():
+        yield (
+            "Each instance was run once, so this study cannot tell how much is luck."
+            " Use --repeats to try several seeds."
+        )

@@ -38,14 +38,17 @@ class Output:
 
     def is_free(self, name: str) -> bool:
         """Whether the file can be written with nothing lost."""
-        path = self.folder / name
-        if os.path.lexists(path.parent) and not path.parent.is_dir():
-            return False
-        return not os.path.lexists(path) or self._is_ours(name) or self._is_unlisted(name)
+        return (
+            not os.path.lexists(self.folder / name)
+            or self._is_ours(name)
+            or self._is_unlisted(name)
+        )
 
-    def check(self, names: Iterable[str]) -> None:
-        """Raise ValueError unless all these files can be written."""
-        if taken := [name for name in names if not self.is_free(name)]:
+    def check(self, names: Iterable[str], folders: Iterable[str] = ()) -> None:
+        """Raise ValueError unless all these files can be written, and these folders made."""
+        paths = [self.folder / name for name in folders]
+        taken = [f"{path.name}/" for path in paths if os.path.lexists(path) and not path.is_dir()]
+        if taken := taken + [name for name in names if not self.is_free(name)]:
             raise ValueError(
                 f"the {self.purpose} would replace {', '.join(taken[:5])} in {self.folder}, which"
                 " this program did not write, or which has been edited since."

@@ -1,13 +1,11 @@
 """What all plots share: a solver's colour and marker, axes with units, and saving."""
 
-import re
 import textwrap
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from io import BytesIO
 from itertools import count
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
@@ -15,19 +13,24 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator
 
-from experiments.report.words import duration, printable
-from solvers import backends
+from experiments.report.words import duration, name_parts, printable
 
-# From the colour-blind-safe schemes of Okabe and Ito, and of Paul Tol.
+# Mid tones, which show on white and on black. The first seven are safe for colour-blind readers.
 COLOURS = [
-    *("#882255", "#D55E00", "#E69F00", "#44AA99", "#56B4E9", "#0072B2"),
-    *("#332288", "#CC79A7", "#117733", "#999933", "#777777", "#000000"),
+    *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7B3FBF", "#555555"),
+    *("#A6214F", "#8C8C1A", "#8C564B", "#E7298A", "#3FB91F", "#17A5B0", "#3D3DD1", "#999999"),
+    *("#F47C6B", "#1F6B3A", "#B08CF0", "#C9B400"),
 ]
-MARKERS = ["v", "s", "D", "^", "P", "o", "X", "p", "*", "<", ">", "h", "d"]
-HOLLOW = Line2D([], [], color="black", marker="o", markerfacecolor="white", linestyle="")
+MARKERS = ["o", "s", "^", "D", "v", "P", "X", "*", "<", ">", "p"]
+DASHES = [(), (5, 2), (1.5, 1.5)]
+# These look the same in every study. Any other solver takes a style that the study leaves free.
+USUAL = [
+    *("cpsat", "sat", "asp", "mip", "choco", "smt", "minizinc", "auto"),
+    *("recursive", "backtracking", "greedy", "warnsdorff", "networkx", "twofactor", "frontier"),
+    "tiling",
+]
 SETTINGS: Any = {
     "text.parse_math": False,  # a solver named $x$ stays text
     "font.size": 9.5,
@@ -40,6 +43,7 @@ SETTINGS: Any = {
     "legend.frameon": False,
     "svg.hashsalt": "knight",
     "svg.fonttype": "none",
+    "pdf.fonttype": 42,  # many publishers refuse the default, type 3
 }
 
 NO_METADATA: dict[str, Any] = {
@@ -48,32 +52,24 @@ NO_METADATA: dict[str, Any] = {
     "pdf": {"CreationDate": None},
 }
 
-Styles = dict[str, dict[str, Any]]
+
+class Style(NamedTuple):
+    color: str
+    marker: str
+    dashes: tuple[float, ...]
 
 
-class Plot(NamedTuple):
-    name: str  # of its files
-    title: str
-    caption: str
-    figure: Figure
-
-
-def styles_for(backend_of: Mapping[str, str]) -> Styles:
-    """A built-in backend looks the same in every study. Other solvers take what is left."""
-    built_in = backends()
-    slots = {name: built_in.index(name) for name, backend in backend_of.items() if name == backend}
-    spare = [slot for slot in (len(built_in), *range(len(built_in))) if slot not in slots.values()]
-    beyond = count(len(built_in) + 1)
-    for name in backend_of:
-        if name not in slots:
-            slots[name] = spare.pop(0) if spare else next(beyond)
-    return {
-        name: {
-            "color": COLOURS[slots[name] % len(COLOURS)],
-            "marker": MARKERS[slots[name] % len(MARKERS)],
-        }
-        for name in backend_of
-    }
+def styles_for(solvers: Sequence[str]) -> dict[str, Style]:
+    """The three lists' lengths share no factor, so 660 solvers would all look different."""
+    slots = {name: USUAL.index(name) for name in solvers if name in USUAL}
+    free = (slot for slot in count() if slot not in slots.values())
+    styles = {}
+    for name in solvers:
+        slot = slots[name] if name in slots else next(free)
+        styles[name] = Style(
+            COLOURS[slot % len(COLOURS)], MARKERS[slot % len(MARKERS)], DASHES[slot % len(DASHES)]
+        )
+    return styles
 
 
 def label(text: object, width: int = 28) -> str:
@@ -82,7 +78,7 @@ def label(text: object, width: int = 28) -> str:
     if len(text) > 3 * width:
         text = f"{text[: 2 * width - 1]}…{text[-width:]}"
     if len(text) > width:  # so that a solver's options break between each other
-        text = re.sub(r"(?<=\S)\[|,(?=\w+=)", lambda mark: {"[": " [", ",": ", "}[mark[0]], text)
+        text = " ".join(name_parts(text))
     return "\n".join(textwrap.wrap(text, width))
 
 
@@ -100,29 +96,19 @@ def panels(
     return figure, grid[:number]
 
 
-def log_ticks(axis: Axis, low: float, high: float, words: Any = duration, most: int = 9) -> None:
-    """Label a log axis between two values, at powers of ten or, on a short one, at 1, 2 and 5."""
+def round_values(low: float, high: float, most: int = 9) -> list[float]:
+    """For a log axis: the powers of ten or, on a short one, those times 1, 2 and 5."""
     multiples = (1.0, 2.0, 5.0) if 3 * np.log10(high / low) < most else (1.0,)
-    ticks = [
-        t
-        for t in LogLocator(subs=multiples, numticks=99).tick_values(low, high)
-        if low <= t <= high
-    ]
-    ticks = ticks or [high]
+    values = LogLocator(subs=multiples, numticks=99).tick_values(low, high)
+    return [float(value) for value in values if low <= value <= high] or [high]
+
+
+def log_ticks(axis: Axis, low: float, high: float, words: Any = duration, most: int = 9) -> None:
+    """Label a log axis between two values."""
+    ticks = round_values(low, high, most)
     axis.set_ticks(ticks[:: -(-len(ticks) // most)])
     axis.set_ticks([], minor=True)
     axis.set_major_formatter(FuncFormatter(lambda value, _: words(value)))
-    axis.set_minor_formatter(NullFormatter())
-
-
-def add_legend(
-    figure: Figure, styles: Styles, names: list[str], extra: dict[str, Any] | None = None
-) -> None:
-    handles = [Line2D([], [], **styles[name]) for name in names] + list((extra or {}).values())
-    labels = [label(name) for name in (*names, *(extra or {}))]
-    lines = sum(text.count("\n") + 1.4 for text in labels)
-    figure.set_figheight(max(figure.get_figheight(), 0.17 * lines + 0.8))
-    figure.legend(handles, labels, loc="outside right center")
 
 
 @contextmanager
@@ -139,17 +125,13 @@ def pictures(
     figure: Figure, name: str, formats: Iterable[str] = ("png", "svg")
 ) -> dict[str, bytes]:
     """The figure's files, by name. The same figure always gives the same bytes."""
+    # Left to itself, matplotlib would draw the figure twice for each file.
+    if layout := figure.get_layout_engine():
+        layout.execute(figure)
+        figure.set_layout_engine(None)
     files = {}
     for suffix in formats:
         content = BytesIO()
         figure.savefig(content, format=suffix, dpi=150, metadata=NO_METADATA[suffix])
-        figure.set_layout_engine("none")  # it has been laid out once, which is the slow part
         files[f"{name}.{suffix}"] = content.getvalue()
     return files
-
-
-def save(figure: Figure, folder: Path, name: str) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    figure.savefig(folder / f"{name}.png", dpi=150, metadata={"Software": None})
-    figure.set_layout_engine("none")  # it has been laid out once, which is the slow part
-    figure.savefig(folder / f"{name}.svg", dpi=150, metadata={"Date": None, "Creator": None})

@@ -1,38 +1,48 @@
-"""The report's tables, in a form that every output format can write."""
+"""A table, in a form that every output format can write."""
 
-from dataclasses import dataclass
-from itertools import combinations
-from typing import Any, NamedTuple
+import textwrap
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from experiments.analysis import statistics
-from experiments.analysis.overview import Analysis
-from experiments.report.words import (
-    MISSING,
-    count,
-    duration,
-    factor,
-    interval,
-    listed,
-    plural,
-    printable,
-)
-from experiments.study.contestant import VIRTUAL_BEST
+from experiments.report.words import MISSING, count, csv_bytes, duration, name_parts, printable
 
-MAX_ROWS = 1500  # of a table on the page; the CSV files have them all
-MAX_BOARDS = 60  # in the table of winners
+WRAP = 32  # letters in a terminal's cell
 
 
-class Figure(NamedTuple):
-    """A cell that sorts as a number."""
-
+class Cell(NamedTuple):
     text: str
-    value: float
+    value: float | None = None  # a number to sort by. NaN is a blank, which sorts last.
+    detail: str = ""  # a second line
+    look: Literal["", "first", "doubtful", "guest"] = ""
+    shade: float | None = None  # from 0 to 1
+    bar: float | None = None  # a share to draw
+    marks: tuple[str, ...] = ()  # one for each instance
 
     def __str__(self) -> str:
-        return self.text
+        return f"{self.text}, {self.detail}" if self.detail else self.text
+
+
+BLANK = Cell(MISSING, np.nan)
+
+
+def time_cell(seconds: float, is_bound: bool = False) -> Cell:
+    return Cell(duration(seconds, is_bound), seconds)
+
+
+def count_cell(value: float, is_bound: bool = False) -> Cell:
+    return Cell(count(value, is_bound), value)
+
+
+class About(NamedTuple):
+    """What a row or a column is about, so that the page can hide it."""
+
+    solvers: tuple[str, ...] = ()
+    family: str | None = None
+    all_families: bool = False
 
 
 @dataclass
@@ -41,183 +51,78 @@ class Table:
     columns: list[str]
     rows: list[list[Any]]
     note: str = ""
+    name: str = ""  # of its downloads
+    about_rows: list[About] = field(default_factory=list)
+    about_columns: list[About] = field(default_factory=list)
+    # The page shows "all" while every family is chosen, and unfolds "each" when only some are.
+    families: Literal["", "all", "each"] = ""
+    folded: bool = False
+    sortable: bool = True
+
+    def __post_init__(self) -> None:
+        self.rows = [[_as_cell(cell) for cell in row] for row in self.rows]
+        self.about_rows = self.about_rows or [About()] * len(self.rows)
+        self.about_columns = self.about_columns or [About()] * len(self.columns)
 
     def is_numeric(self, column: int) -> bool:
-        return any(isinstance(row[column], Figure) for row in self.rows)
+        return any(row[column].value is not None for row in self.rows)
+
+    def transposed(self, corner: str) -> "Table":
+        names, *rest = zip(*self.rows, strict=True)
+        return replace(
+            self,
+            columns=[corner, *map(str, names)],
+            rows=[[name, *cells] for name, cells in zip(self.columns[1:], rest, strict=True)],
+            about_rows=self.about_columns[1:],
+            about_columns=[About(), *self.about_rows],
+            sortable=False,
+        )
+
+    def csv(self) -> bytes:
+        """Beside a column of figures with units, a column of plain numbers."""
+        columns = []
+        for name, cells in zip(self.columns, zip(*self.rows, strict=True), strict=False):
+            texts = pd.Series([str(cell) for cell in cells], name=name)
+            values = pd.Series([cell.value for cell in cells], dtype=float, name=f"{name} (number)")
+            is_plain = all(text.replace(",", "").isdigit() or text == MISSING for text in texts)
+            if values.isna().all():
+                columns.append(texts)
+            else:
+                columns += [values.rename(name)] if is_plain else [texts, values]
+        return csv_bytes(pd.concat(columns, axis="columns"))
+
+    def text(self, width: int) -> str:
+        """For a terminal. Columns that do not fit continue below, beside the rows' names."""
+        rows = [[name_parts(printable(name)) for name in self.columns]]
+        for row in self.rows:
+            texts = ([printable(cell.text), printable(cell.detail)] for cell in row)
+            rows.append(
+                [[*textwrap.wrap(text, WRAP), *textwrap.wrap(more, WRAP)] for text, more in texts]
+            )
+        return self._aligned(rows, width)
 
     def __str__(self) -> str:
-        """For a terminal."""
-        rows = [list(map(printable, row)) for row in (self.columns, *self.rows)]
-        for index in range(len(self.columns)):
-            width = max(len(row[index]) for row in rows)
+        """A line for each row."""
+        rows: list[list[Any]] = [self.columns, *self.rows]
+        return self._aligned([[[printable(cell)] for cell in row] for row in rows], np.inf)
+
+    def _aligned(self, rows: list[list[list[str]]], width: float) -> str:
+        """From the lines of each cell."""
+        lines = [line for row in rows for line in zip_longest(*row, fillvalue="")]
+        columns = []
+        for index, texts in enumerate(zip(*lines, strict=True)):
             justify = str.rjust if self.is_numeric(index) else str.ljust
-            for row in rows:
-                row[index] = justify(row[index], width)
-        return "\n".join([self.title, *("  ".join(row).rstrip() for row in rows)])
+            size = max(map(len, texts))
+            columns.append([justify(text, size) for text in texts])
+        names, *others = columns
+        blocks = [names]
+        for column in others:
+            if blocks[-1] is not names and len(blocks[-1][0]) + 2 + len(column[0]) > width:
+                blocks.append(names)
+            blocks[-1] = [f"{line}  {text}" for line, text in zip(blocks[-1], column, strict=True)]
+        parts = ("\n".join(filter(None, map(str.rstrip, block))) for block in blocks)
+        return f"{printable(self.title)}\n" + "\n\n".join(parts)
 
 
-def _time(seconds: float, is_bound: bool = False) -> Figure:
-    return Figure(duration(seconds, is_bound), np.nan_to_num(seconds, nan=1e300))
-
-
-def _count(value: float, is_bound: bool = False) -> Figure:
-    return Figure(count(value, is_bound), np.nan_to_num(value, nan=1e300))
-
-
-def _medians(row: Any) -> list[Figure]:
-    if np.isnan(row.median_seconds):
-        return [Figure("not measured", 1e300), Figure(MISSING, 1e300), Figure(MISSING, 1e300)]
-    peak = Figure(
-        MISSING if np.isnan(row.peak_mb) else f"{row.peak_mb:,.1f}", np.nan_to_num(row.peak_mb)
-    )
-    nodes = np.nan if row.solver == VIRTUAL_BEST else row.median_nodes
-    time = _time(row.median_seconds, row.median_seconds_is_bound)
-    if row.median_seconds_is_bound and not row.timeout:  # it stopped, rather than ran out of time
-        time, nodes = Figure("no answer", 1e300), np.nan
-    return [
-        time,
-        _count(nodes, row.median_nodes_is_bound),
-        peak,
-    ]
-
-
-MEDIANS = ["Median time", "Median nodes", "Peak MB"]
-
-
-def rankings(analysis: Analysis) -> list[Table]:
-    tables = []
-    for answer, ranking in analysis.rankings.items():
-        shared = ranking["rank"].dropna().duplicated(keep=False)
-        rows = []
-        row: Any
-        for place, row in enumerate(ranking.reset_index().itertuples()):
-            label = analysis.why_unranked(row.solver) or "no answer"
-            if row.solver in shared.index:
-                label = f"{row.rank} (tie)" if shared[row.solver] else str(row.rank)
-            spread = f"{duration(row.par2_low)} to {duration(row.par2_high)}"
-            decided = row.solved + row.infeasible
-            rows.append(
-                [
-                    Figure(label, place),
-                    row.solver,
-                    Figure(f"{decided:,} of {row.runs:,}", decided),
-                    _time(row.par2),
-                    Figure(MISSING if np.isnan(row.par2_low) else spread, row.par2),
-                    *_medians(row),
-                ]
-            )
-        instances = plural(analysis.common(answer)["instance"].nunique(), "instance")
-        title = f"Ranking on {instances} with {'a tour' if answer == 'tour' else 'no tour'}"
-        columns = ["Rank", "Solver", "Decided", "PAR2", "95% interval", *MEDIANS]
-        tables.append(Table(title, columns, rows))
-    return tables
-
-
-def failures(analysis: Analysis) -> Table | None:
-    if analysis.failures.empty:
-        return None
-    causes = analysis.failures.groupby(["status", "solver", "message"], sort=False)["instance"]
-    found = (
-        causes.agg(["size", "first"])
-        .reset_index()
-        .sort_values("status", ascending=False, kind="stable")
-    )
-    rows = [
-        [solver, status, _count(size), first, message]
-        for status, solver, message, size, first in found.groupby(["solver", "status"])
-        .head(4)
-        .to_numpy()
-    ]
-    wrong = int((analysis.failures["status"] == "wrong").sum())
-    title = f"{plural(wrong, 'wrong answer')} and {plural(len(analysis.failures) - wrong, 'error')}"
-    note = "Up to four causes for each solver are shown; runs.csv has them all."
-    return Table(
-        title,
-        ["Solver", "Status", "Runs", "First on", "Cause"],
-        rows,
-        note * (len(rows) < len(found)),
-    )
-
-
-def winners(analysis: Analysis) -> Table | None:
-    """The best ranked solver on each board, or in each group if there are many boards."""
-    words, cells = analysis.focus
-    cells = cells[cells["solver"].isin(analysis.rivals)].sort_values("position", kind="stable")
-    if len(analysis.rivals) < 2 or not analysis.rankings:
-        return None
-    scope = "board" if cells["board"].nunique() <= MAX_BOARDS else "group"
-    rows = []
-    for name, some in list(cells.groupby(scope, sort=False))[:MAX_ROWS]:
-        ranking = statistics.rank(some, analysis.rivals)
-        decided = (some["state"] == "decided").groupby(some["solver"], sort=False)
-        best = list(ranking.index[ranking["rank"].eq(1).fillna(False)])
-        rows.append(
-            [
-                name,
-                _count(some["instance"].nunique()),
-                " = ".join(best) or "none decided any",
-                _time(ranking["par2"].iloc[0] if best else np.nan),
-                listed(
-                    [str(solver) for solver, every in decided.all().items() if not every]
-                    or [MISSING]
-                ),
-            ]
-        )
-    columns = [
-        scope.capitalize(),
-        "Instances",
-        "Best (= is a tie)",
-        "Its PAR2",
-        "Did not decide them all",
-    ]
-    return Table(f"Which solver on which boards, for instances {words}", columns, rows)
-
-
-def speed_ups(analysis: Analysis) -> Table | None:
-    words, cells = analysis.focus
-    trusted = [name for name in analysis.by_merit if name not in analysis.wrong]
-    # Every pair, unless that is more than a reader can use: then each against the best.
-    pairs = list(combinations(trusted, 2))[: None if len(trusted) <= 12 else len(trusted) - 1]
-    rows = []
-    for one, other in pairs:
-        if gain := statistics.speed_up(statistics.paired(cells, one, other)):
-            text = "tie" if gain.is_tie else factor(gain.ratio, gain.bound)
-            figures = Figure(text, gain.ratio), Figure(interval(gain), gain.ratio)
-            rows.append([one, other, *figures, _count(gain.pairs), _count(gain.left_out)])
-    note = (
-        "The geometric mean of the second solver's time over the first's. With > or <, timeouts"
-        " count at their limit, and the interval is that of the bound. Left out are instances"
-        " that neither decided, or that one refused or gave up on. If each solver failed somewhere"
-        " that the other did not, only the instances that both decided count."
-    )
-    columns = ["Solver", "Over", "Speed-up", "95% interval", "Instances", "Left out"]
-    return Table(f"Paired speed-ups on instances {words}", columns, rows, note) if rows else None
-
-
-def counts(title: str, summary: pd.DataFrame, by: list[str], file: str) -> Table:
-    statuses = [status for status in statistics.STATUSES if summary[status].any()]
-    rows = [
-        [
-            *(getattr(row, key) for key in (*by, "solver")),
-            *(_count(getattr(row, column)) for column in ("runs", *statuses)),
-            _time(row.par2),  # type: ignore[arg-type]
-            *_medians(row),
-        ]
-        for row in summary.head(MAX_ROWS).itertuples()
-    ]
-    columns = [*map(str.capitalize, (*by, "solver", "runs")), *statuses, "PAR2", *MEDIANS]
-    note = f"The first {MAX_ROWS:,} rows; {file} has them all." * (len(summary) > MAX_ROWS)
-    return Table(title, columns, rows, note)
-
-
-def knowledge(analysis: Analysis) -> Table:
-    rows = [[name, entry["knows"]] for name, entry in analysis.entries.items()]
-    return Table("What each solver knows", ["Solver", "Method"], rows)
-
-
-def machines(analysis: Analysis) -> Table:
-    rows = [
-        [name, cpu, system, _count(cores), _count(memory)]
-        for name, cpu, system, cores, memory in analysis.results.machines.to_numpy()
-    ]
-    return Table("Machines", ["Id", "CPU", "System", "Cores", "Memory MB"], rows)
+def _as_cell(value: Any) -> Cell:
+    return value if isinstance(value, Cell) else Cell(str(value))

@@ -3,14 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
-from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 
-from experiments.analysis.statistics import SpeedUp
-
 MISSING = "–"
+FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 def number(value: float, digits: int = 3, down: bool = False) -> str:
@@ -37,32 +36,37 @@ def duration(seconds: float, is_bound: bool = False) -> str:
     scale, unit = (
         (1, "s") if seconds >= 0.9995 else (1e3, "ms") if seconds >= 9.995e-4 else (1e6, "µs")
     )
-    return f"{'> ' * bool(is_bound)}{number(seconds * scale, down=is_bound)} {unit}"
+    return _bounded(f"{number(seconds * scale, down=is_bound)} {unit}", is_bound)
 
 
 def count(value: float, is_bound: bool = False) -> str:
-    return MISSING if pd.isna(value) else f"{'> ' * bool(is_bound)}{int(value):,}"
+    return MISSING if pd.isna(value) else _bounded(f"{int(value):,}", is_bound)
 
 
-def factor(ratio: float, bound: str = "") -> str:
+def amount(value: float) -> str:
+    """A count that may hold fractions, none of which passes for a whole.
+
+    >>> amount(1200.0), amount(11.5), amount(14.999)
+    ('1,200', '11.5', '14.99')
     """
-    >>> factor(438.2, ">"), factor(0.0412, "<"), factor(1.26)
-    ('> 430x', '< 0.042x', '1.3x')
+    return f"{math.floor(value * 100 + 1e-6) / 100:,.2f}".rstrip("0").rstrip(".")
+
+
+def factor(ratio: float, is_bound: bool = False) -> str:
     """
-    if bound == "<":  # round up
-        step = 10.0 ** (math.floor(math.log10(ratio)) - 1)
-        ratio = math.ceil(ratio / step - 1e-9) * step
-    return f"{bound} {number(ratio, 2, down=bound == '>')}x".strip()
+    >>> factor(438.2, is_bound=True), factor(1.26), factor(1.04)
+    ('> 430x', '1.3x', '1.04x')
+    """
+    digits = 3 if 1 < ratio < 1.2 else 2
+    return _bounded(f"{number(ratio, digits, down=is_bound)}x", is_bound)
 
 
-def interval(gain: SpeedUp) -> str:
-    if math.isnan(gain.low):
-        return MISSING
-    return f"{factor(gain.low)} to {factor(gain.high)}"
+def _bounded(text: str, is_bound: bool) -> str:
+    return f"> {text}" if is_bound else text
 
 
-def plural(amount: int, noun: str) -> str:
-    return f"{int(amount):,} {noun}{'' if amount == 1 else 's'}"
+def plural(many: int, noun: str) -> str:
+    return f"{int(many):,} {noun}{'' if many == 1 else 's'}"
 
 
 def listed(items: Sequence[str], most: int = 12) -> str:
@@ -72,6 +76,15 @@ def listed(items: Sequence[str], most: int = 12) -> str:
     """
     *first, last = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else items
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def name_parts(name: str) -> list[str]:
+    """Where a solver's name may be broken, to keep its column narrow.
+
+    >>> name_parts("sat[model=crt,engine=glucose]")
+    ['sat', '[model=crt,', 'engine=glucose]']
+    """
+    return re.split(r"(?<=\S)(?=\[)|(?<=,)(?=\w+=)", name)
 
 
 def printable(text: object) -> str:
@@ -85,35 +98,17 @@ def for_markdown(text: object) -> str:
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-LATEX = {
-    **{mark: f"\\{mark}" for mark in "&%$#_{}"},
-    **{mark: f"{{{mark}}}" for mark in "[]*"},  # after \\ they would be read as its arguments
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "µ": r"$\mu$",
-    MISSING: "--",
-}
-
-
-def for_latex(text: object) -> str:
-    return printable(text).translate(str.maketrans(LATEX))
-
-
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    path.write_bytes(csv_bytes(table))
-
-
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """With an apostrophe before any text that a spreadsheet would run as a formula."""
-    table = table.copy()
-    for name in table.select_dtypes(["object", "string"]):
-        texts = table[name].dropna().unique()
-        if risky := {
-            text: f"'{text}" for text in texts if re.match(r"\s*[=+\-@]|[\t\r]", str(text))
-        }:
-            table[name] = table[name].replace(risky)
-    return table.to_csv(index=False, float_format="%.9g", lineterminator="\n").encode()
+    header = [_for_spreadsheet(name) for name in table.columns]
+    table = table.set_axis(range(len(header)), axis="columns")  # names may repeat
+    for column in table.select_dtypes(["object", "string"]):
+        texts = table[column].dropna().unique()
+        if risky := {text: safe for text in texts if (safe := _for_spreadsheet(text)) != text}:
+            table[column] = table[column].replace(risky)
+    text = table.to_csv(index=False, header=header, float_format="%.9g", lineterminator="\n")
+    return text.encode(errors="replace")
+
+
+def _for_spreadsheet(value: Any) -> Any:
+    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value

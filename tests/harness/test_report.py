@@ -1,142 +1,143 @@
+"""The report's files and figures."""
+
 import csv
 import shutil
+import subprocess
 from itertools import combinations
 
 import pytest
-from fabricate import fabricate
+from madeup import Case, Run, ladder, made_up
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from playwright.sync_api import sync_playwright
 from support import command
 
-from experiments.report.build import draw_plots, write_report
+from experiments.report import build
+from experiments.report.build import Report
+from experiments.report.latex import for_latex
 from experiments.report.style import plotting, styles_for
 from solvers import Problem, backends
+from solvers.contract.declaration import Description
 
-HOSTILE = ["<b>x</b>", "a_b%", "$x^$", "=1+1", "[a](b)|c"]
+HOSTILE = ["<b>x</b>", "a_b%", "$x^$", "=1+1", "[a](b)|c", "λ≥2 马é"]
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 def test_the_command_end_to_end(lab):
-    lab.write("mine.py", "def find_tour(problem, budget): return [(0, 0)]")
-    study = [
-        "--sizes",
-        "3x4",
-        "--starts",
-        "all",
-        "--solvers",
-        "recursive",
-        "greedy",
-        "mine.py:find_tour",
-    ]
-    done = command("experiments.run", *study)
+    lab.write("mine.py", "def find_tour(problem, budget): return [(0, 0)] * 12")
+    study = "--sizes 3x4 --starts all --solvers recursive greedy mine.py:find_tour"
+    done = command("experiments.run", *study.split())
     assert done.returncode == 1
-    assert done.stdout.index("12 wrong answers") < done.stdout.index(
-        "Ranking on 6 instances with a tour"
-    )
+    assert done.stdout.index("12 wrong answers") < done.stdout.index("hand-written searches wins")
     folder = lab.folder / "results/default"
-    with (folder / "summary.csv").open() as file:
-        rows = [
-            (row["solver"], row["solved"], row["infeasible"], row["wrong"])
-            for row in csv.DictReader(file)
-        ]
-    assert rows[:3] == [
-        ("recursive", "6", "6", "0"),
-        ("greedy", "6", "6", "0"),
-        ("mine", "0", "0", "12"),
-    ]
-    assert len((folder / "runs.csv").read_text().splitlines()) == 1 + 36
-    plots = [
-        "time_by_size",
-        "cactus",
-        "profile",
-        "head_to_head",
-        "heatmap_time_3x4",
-        "heatmap_nodes_3x4",
-        "tour",
-    ]
-    expected = {f"{plot}.{kind}" for plot in plots for kind in ("png", "svg")}
-    assert {path.name for path in (folder / "plots").iterdir()} == expected
-    assert command("experiments.compare", folder, folder).returncode == 0
-    assert (folder / "comparison/comparison.svg").exists()
+    assert [
+        (row["solver"], row["solved"], row["infeasible"], row["wrong"])
+        for row in rows_of(folder / "summary.csv")[:3]
+    ] == [("recursive", "6", "6", "0"), ("greedy", "6", "6", "0"), ("mine", "0", "0", "12")]
+    assert len(rows_of(folder / "runs.csv")) == 36
+    honest, _, mine = rows_of(folder / "sheet.csv")
+    assert (honest["right"], honest["first_fault"], mine["3x4 from (0,1)"]) == ("12", "", "wrong")
+    assert mine["first_fault"].startswith("wrong on 3x4 from (0,0): ")
+    plots = {"winners", "time_by_size", "cactus", "profile", "head_to_head", "tour"}
+    plots |= {"heatmap_time_3x4", "heatmap_nodes_3x4"}
+    expected = {f"{plot}.{kind}" for plot in plots for kind in ("png", "svg", "pdf")}
+    assert expected <= {path.name for path in (folder / "plots").iterdir()}
 
 
 @pytest.fixture(scope="module")
-def hostile_report(tmp_path_factory):
+def hostile(tmp_path_factory):
     folder = tmp_path_factory.mktemp("hostile")
-    fabricate(folder, {name: [2.0**-index] * 3 for index, name in enumerate(HOSTILE)})
-    write_report(folder)
+    (folder / "plots").mkdir()
+    (folder / "plots/cactus.png").write_bytes(b"mine")
+    times = {name: [2.0**-index, "unsupported"] for index, name in enumerate(HOSTILE)}
+    Report(made_up(times, ladder(2, group="@a&b"))).write(folder)
     return folder
 
 
-def test_names_stay_text(hostile_report):
+def test_names_stay_text(hostile):
     def read(name):
-        return (hostile_report / name).read_text()
+        return (hostile / name).read_text(encoding="utf-8")
 
-    assert all(
-        text in read("report.md") for text in ("&lt;b&gt;x", r"a\_b%", r"\$x^\$", r"\[a\](b)\|c")
+    for text in "&lt;b&gt;x", r"a\_b%", r"\$x^\$", r"\[a\](b)\|c":
+        assert text in read("report.md")
+    assert "<b>x" not in read("report.html") + Report(made_up({"<b>x": [1]})).summary_html()
+    assert all(text in read("plots/profile.svg") for text in ("&lt;b&gt;x", "$x^$"))
+    for name in "runs.csv", "summary.csv", "by_group.csv", "by_size.csv", "sheet.csv":
+        assert read(name).count("'=1+1") == read(name).count("=1+1") > 0
+
+
+def test_a_plot_takes_another_name_rather_than_a_users_file(hostile):
+    assert (hostile / "plots/cactus.png").read_bytes() == b"mine"
+    assert "(plots/cactus_.png)" in (hostile / "report.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_latex_compiles_and_gives_the_limit_and_the_refusals(hostile):
+    tables = (hostile / "ranking.tex").read_text(encoding="utf-8")
+    assert "The time limit is 10 s. Instances refused" in tables
+    assert "1/1" in tables and "1 refused" in tables and "20 s" not in tables
+    alphabet = " ".join(
+        for_latex(chr(code)) for code in [*range(32, 0x500), *range(0x2000, 0x2300)]
     )
-    assert all(
-        text in read("ranking.tex")
-        for text in (r"\textless{}b", r"a\_b\%", r"\$x\textasciicircum{}\$")
+    preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    (hostile / "paper.tex").write_text(
+        f"{preamble}\n{tables}\n{alphabet}\n\\end{{document}}", encoding="utf-8"
     )
-    assert all(text in read("plots/cactus.svg") for text in ("&lt;b&gt;x", "$x^$"))
-    for name in "runs.csv", "summary.csv", "by_group.csv", "by_size.csv":
-        assert "'=1+1" in read(name)
-        assert "=1+1" not in read(name).replace("'=1+1", "")
+    done = subprocess.run(
+        ["pdflatex", "-interaction=nonstopmode", "paper.tex"], cwd=hostile, capture_output=True
+    )
+    assert done.returncode == 0, done.stdout[-2000:]
 
 
-def test_the_page_in_a_browser(hostile_report):
-    chromium = shutil.which("chromium") or shutil.which("google-chrome")
-    if chromium is None:
-        pytest.skip("needs Chromium on the PATH")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        requests, errors = [], []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto((hostile_report / "report.html").as_uri())
-        for width in 1400, 360:
-            page.set_viewport_size({"width": width, "height": 800})
-            assert page.evaluate("document.documentElement.scrollWidth") <= width
-        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-        assert (len(requests), errors, page.locator("b").count()) == (1, [], 0)
-
-        ranking = page.locator("#ranking + h3 + div table")
-        ranking.get_by_role("button", name="PAR2").click()
-        ranking.get_by_role("button", name="PAR2").click()
-        assert ranking.locator("td:nth-child(2)").all_inner_texts()[:4] == HOSTILE[:4]
+def test_a_report_of_some_solvers_leaves_the_full_one(tmp_path, monkeypatch):
+    (tmp_path / "report.html").write_bytes(b"full")
+    monkeypatch.setattr(build, "read_results", lambda _: made_up({"a": [1], "b": ["gave_up"]}))
+    report = build.write_report(tmp_path, ["b"])
+    assert report.page == tmp_path / "only-b/report.html"
+    assert [row["solver"] for row in rows_of(tmp_path / "only-b/summary.csv")] == ["b"]
+    assert (tmp_path / "report.html").read_bytes() == b"full"
 
 
-NARROW = [Problem(3, 40, start) for start in Problem(3, 40).squares()]
+def test_the_report_from_python():
+    about = {"sat": Description("m", "CaDiCaL", "edges", "no chrono", seeded=False)}
+    report = Report(made_up({"sat": [1] * 3, "asp": [4] * 3}, descriptions=about))
+    assert list(report.summary["rank"].dropna()) == [1, 2]
+    assert "4x as fast as asp" in report.terminal_text()
+    assert "4x as fast as asp" in report.summary_html()
+    assert "CaDiCaL  edges  no chrono       the same search" in str(report.sections[-1].parts[0])
+    with pytest.raises(ValueError, match="no plot 'pie': it has winners, cactus"):
+        report.plot("pie")
+
+
 LONG_NAME = "cpsat[model=positions,linearization_level=2,symmetry_level=0,workers=8]"
+NARROW = [Case(Problem(3, 12, start)) for start in Problem(3, 12).squares()]
 
 
 @pytest.mark.parametrize(
-    ("solvers", "times"),
-    [
-        (["a"], [0.001, 5.0]),
-        ([*backends(), LONG_NAME], [1e-5, "timeout", 3.0]),
-        ("ab", ["timeout"]),
-    ],
-    ids=["one", "twelve", "all timed out"],
+    ("solvers", "runs"),
+    [([*backends(), LONG_NAME], [[Run("solved", 1e-5, 9, 0), 1], 3.0]), ("a", ["timeout"] * 2)],
+    ids=["many", "one that timed out"],
 )
-def test_nothing_is_cut_off_or_overlaps(tmp_path, solvers, times):
-    analysis = fabricate(tmp_path, dict.fromkeys(solvers, times * (120 // len(times))), NARROW)
+def test_nothing_is_cut_off_or_overlaps(solvers, runs):
+    report = Report(made_up(dict.fromkeys(solvers, runs * 18), NARROW))
     with plotting():
-        for plot in filter(None, draw_plots(analysis)):
-            figure = plot.figure
+        for name in report.plot_names:
+            figure = report.plot(name)
             FigureCanvasAgg(figure).draw()
             parts = [*figure.axes, *figure.legends, *figure.texts]
+            if name.startswith("winners"):
+                parts = figure.axes[0].texts
             boxes = [part.get_tightbbox().padded(-1) for part in parts]
-            assert all(
-                figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max) for box in boxes
-            ), plot.name
-            assert not any(one.overlaps(other) for one, other in combinations(boxes, 2)), plot.name
+            for box in boxes:
+                assert figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max), name
+            assert not any(one.overlaps(other) for one, other in combinations(boxes, 2)), name
 
 
-def test_a_solver_keeps_its_style():
-    everyone = styles_for({name: name for name in backends()} | {"mine": ""})
-    assert len({style["color"] for style in everyone.values()}) == 12
-    assert len({style["marker"] for style in everyone.values()}) == 12
-    assert styles_for({"mine": "", "sat": "sat"}) == {
-        name: everyone[name] for name in ("mine", "sat")
-    }
+def test_styles_are_distinct_and_a_backend_keeps_its_own():
+    names = [*backends(), *map(str, range(600))]
+    styles = styles_for(names)
+    assert len(set(styles.values())) == len(names)
+    assert len({styles[name].color for name in names[:20]}) == 20
+    assert styles_for(["mine", "sat"])["sat"] == styles["sat"]

@@ -2,192 +2,224 @@
 
 import math
 
-import pandas as pd
 import pytest
-from fabricate import SIX_BY_SIX, fabricate
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from madeup import Case, Run, analysed, ladder
 from pytest import approx
 
-from experiments.analysis import statistics
-from experiments.report.comparison import Comparison
-from experiments.report.curves import profile_ratios
-from experiments.report.findings import article_claims, cautions, findings
+from experiments.analysis import effort, growth
+from experiments.analysis.distributions import distributions
+from experiments.analysis.duels import Verdict
+from experiments.analysis.grading import grades
+from experiments.analysis.statistics import geometric_mean
 from solvers import Problem
+from solvers.contract.declaration import Description
+
+CHECKED = Run("infeasible", 1e-4, settled_by_check=True)
 
 
-def ranks(analysis, answer="tour"):
-    return analysis.rankings[answer]["rank"].dropna().to_dict()
+def places(analysis, league=0):
+    standings = analysis.leagues[league].overall.standings
+    return {each.solver: each.place or str(each.unranked) for each in standings}
 
 
-def gain(analysis):
-    return statistics.speed_up(statistics.paired(analysis.cells, "a", "b"))
-
-
-def test_counts_par2_medians_and_the_virtual_best(tmp_path):
+def test_counts_par2_medians_and_the_virtual_best():
     times = {"a": [1, 2, "timeout"], "b": ["gave_up", "timeout", 3], "auto": [0.1, 0.1, 0.1]}
-    table = statistics.summarise(fabricate(tmp_path, times).runs, []).set_index("solver")
-    assert list(table["par2"]) == approx(
-        [(1 + 2 + 20) / 3, (20 + 20 + 3) / 3, 0.1, (1 + 2 + 3) / 3]
-    )
+    table = analysed(times).summary.set_index("solver")
+    assert list(table["par2"]) == approx([23 / 3, 43 / 3, 0.1, (1 + 2 + 3) / 3])
     assert list(table["median_seconds"]) == [2, 10, 0.1, 2]
     assert list(table["median_seconds_is_bound"]) == [False, True, False, False]
-    assert list(table.loc["b", ["runs", "solved", "timeout", "gave_up", "peak_mb"]]) == [
-        3,
-        1,
-        1,
-        1,
-        10,
-    ]
+    assert list(table.loc["b", ["runs", "solved", "timeout", "gave_up"]]) == [3, 1, 1, 1]
+    assert list(table["rank"].fillna(0)) == [1, 2, 0, 0]
+    assert list(table["unranked"]) == ["", "", "reference", "ideal"]
 
 
-def test_a_median_is_a_bound_once_half_are_undecided(tmp_path):
-    times = {"a": [("solved", 2, 30), ("timeout", 10, 90)], "b": ["skipped", "unsupported"]}
-    a, b, _ = statistics.summarise(fabricate(tmp_path, times).runs, []).itertuples()
-    assert (a.median_seconds, a.median_seconds_is_bound) == (6, True)
-    assert (a.median_nodes, a.median_nodes_is_bound) == (60, True)
-    assert math.isnan(b.median_seconds)
+def test_a_refusal_is_in_no_mean_or_median():
+    times = {
+        "a": [Run("solved", 2, 30), Run("timeout", 10, 90), "unsupported"],
+        "b": [1, "unsupported", "unsupported"],
+        "c": ["skipped", "unsupported", "unsupported"],
+    }
+    a, b, c, _ = analysed(times).summary.itertuples()
+    assert (a.median_seconds, a.median_nodes, a.median_seconds_is_bound) == (6, 60, True)
+    assert (b.par2, b.median_seconds, b.median_seconds_is_bound) == (1, 1, False)
+    assert math.isnan(c.median_seconds)
 
 
-def test_the_interval_resamples_instances_not_repeats(tmp_path):
-    # Three draws from {1, 2, 6} are all 1 with chance 1/27, which is over 2.5%; likewise all 6.
-    row = fabricate(tmp_path, {"a": [[1] * 30, [2] * 30, [6] * 30]}).rankings["tour"].loc["a"]
-    assert list(row[["par2_low", "par2", "par2_high"]]) == approx([1, 3, 6])
-
-
-def test_the_interval_is_as_wide_as_theory_says(tmp_path):
-    # 18 ones and 18 threes: the mean is 2, with a standard error of 1/6.
-    row = fabricate(tmp_path, {"a": [1, 3] * 18}).rankings["tour"].loc["a"]
-    assert list(row[["par2_low", "par2_high"]]) == approx([2 - 1.96 / 6, 2 + 1.96 / 6], abs=0.04)
+def test_the_interval_is_students():
+    # The logarithms are 0 to 4: their mean is 2, its standard error 0.707, and t is 2.776.
+    found = geometric_mean([math.e**power for power in range(5)])
+    assert list(map(math.log, found)) == approx([2, 2 - 1.963, 2 + 1.963], abs=0.005)
 
 
 @pytest.mark.parametrize(
-    ("a", "b", "ratio", "bound", "left_out", "tie"),
+    ("a", "b", "winner", "ratio", "is_bound", "verdict"),
     [
-        ([1, 1, 1], [2, 4, 8], 4, "", 0, False),
-        ([1, 2, 4], [2, 1, 4], 1, "", 0, True),
-        ([1, 1, 1], [1.05, 1.05, 1.05], 1.05, "", 0, True),
-        ([0.1, 1, "timeout"], ["timeout", 4, "timeout"], 20, ">", 1, False),
-        (["timeout", 1], [1, "unsupported"], 0.1, "<", 1, False),
-        ([1, 1, "timeout", 2], ["timeout", "timeout", 1, 2], 1, "", 3, True),
-        ([1, "gave_up", 2], ["timeout", 1, 6], 3, "", 2, False),
-        ([9.9] * 3, [9.9, 9.9, "timeout"], (10 / 9.9) ** (1 / 3), ">", 0, True),
+        ([1, 1, 1], [3, 4, 16 / 3], "a", 4, False, Verdict.CLEAR),
+        ([1, 2, 4], [2, 1, 4], "a", 1, False, Verdict.TOO_CLOSE),
+        ([1, 2, 3], [1.01, 1.98, 3.02], "a", 1.002, False, Verdict.TIE),
+        ([1, 1, 1], [1.05] * 3, "a", 1.05, False, Verdict.TOO_CLOSE),  # its interval excludes 1
+        ([1e-5] * 3, [3e-5] * 3, "a", 3, False, Verdict.TOO_CLOSE),
+        ([1, 1], [9, 9], "a", 9, False, Verdict.TOO_FEW),
+        ([[1] * 9], [[9] * 9], "a", 9, False, Verdict.TOO_FEW),  # repeats are no sample
+        ([0.1, 1, "timeout"], ["timeout", 4, "timeout"], "a", 20, True, Verdict.TOO_FEW),
+        ([9.9] * 3, [9.9, 9.9, "timeout"], "a", 1.003, True, Verdict.TOO_CLOSE),
+        ([1, 1, "timeout", 2], ["timeout", "timeout", 1, 4], "a", 2, False, Verdict.TOO_FEW),
+        ([4] * 4, [1, 1, 1, "gave_up"], "b", 4, False, Verdict.SPLIT),
+        ([4] * 9, [1] * 3 + ["gave_up"] * 6, "b", 4, False, Verdict.CLEAR),
+        ([1, 1, 1, "unsupported"], [2, 2, 2, 0.1], "a", 2, False, Verdict.CLEAR),
     ],
 )
-def test_paired_speed_ups(tmp_path, a, b, ratio, bound, left_out, tie):
-    found = gain(fabricate(tmp_path, {"a": a, "b": b}))
-    assert (found.ratio, found.bound, found.left_out, found.is_tie) == (
-        approx(ratio),
-        bound,
-        left_out,
-        tie,
+def test_duels(a, b, winner, ratio, is_bound, verdict):
+    duel = analysed({"a": a, "b": b}).duel("a", "b")
+    gain = duel.speed_up
+    assert (duel.ahead, gain.winner, gain.is_bound, duel.verdict) == (
+        "a",
+        winner,
+        is_bound,
+        verdict,
     )
+    assert gain.ratio == approx(ratio, abs=1e-3)
 
 
-def test_ranks_ties_and_the_unranked(tmp_path):
+def test_places_and_the_unranked():
     times = {
+        "quick but short": [0.1, 0.1, 0.1, "gave_up"],
+        "slow": [9, 9, 9, 9],
         "a": [1, 2, 3, 4],
-        "b": [2, 1, 4, 3],
-        "c": [8, 8, 8, 8],
-        "quitter": [0.1, "unsupported", "skipped", "gave_up"],
+        "twin": [1, 2, 3, 4],
+        "refuser": [0.1, 0.1, 0.1, "unsupported"],
         "crasher": ["error"] * 4,
         "liar": [0.1, 0.1, 0.1, "wrong"],
+        "sat": [0.1] * 4,
         "auto": [0.1] * 4,
     }
-    assert ranks(fabricate(tmp_path, times)) == {"a": 1, "b": 1, "c": 3, "quitter": 3}
-
-
-def test_unsolvable_instances_are_ranked_apart(tmp_path):
-    problems = [Problem(5, 5, (0, 0)), Problem(5, 5, (0, 1)), Problem(5, 5, holes=[(0, 0)])]
-    times = {
-        "a": [1, ("infeasible", 9, 1), ("infeasible", 1, 1)],
-        "b": [2, ("infeasible", 1, 1), "timeout"],
+    assert places(analysed(times)) == {
+        "a": 1,
+        "twin": 1,
+        "slow": 3,
+        "quick but short": 4,
+        "refuser": "partial",
+        "crasher": "no answer",
+        "liar": "wrong",
+        "sat": "other kind",
+        "auto": "reference",
     }
-    analysis = fabricate(tmp_path, times, problems)
-    assert (ranks(analysis), ranks(analysis, "no tour")) == ({"a": 1, "b": 2}, {"b": 1, "a": 2})
-    assert "1 instance with no confirmed answer" in " ".join(cautions(analysis))
 
 
-def test_an_interrupted_study_is_ranked_on_shared_instances(tmp_path):
-    assert ranks(fabricate(tmp_path, {"a": [1, 9, 9], "b": [2]})) == {"a": 1, "b": 2}
+def test_like_is_ranked_with_like_and_family_by_family():
+    cases = ladder(3, group="x") + ladder(3, first=9, group="y")
+    times = {"a": [0.1] * 3, "b": [0.2] * 3, "sat": [1] * 3 + [9] * 3, "asp": [2] * 6}
+    analysis = analysed(times, cases)
+    assert (places(analysis), places(analysis, 1)) == ({"asp": 1, "sat": 2}, {"a": 1, "b": 2})
+    firsts = [[each.first for each in league.families] for league in analysis.leagues]
+    assert firsts == [[["sat"], ["asp"]], [["a"]]]
 
 
-@settings(max_examples=25)
-@given(st.lists(st.floats(0.01, 10), min_size=15, max_size=15), st.integers(0, 4))
-def test_failing_never_gains_rank(times, failed):
-    cells = pd.DataFrame(
-        {
-            "solver": [*"abc"] * 5,
-            "instance": sorted([*range(5)] * 3),
-            "par2": times,
-            "runs": 1,
-            "state": "decided",
-        }
-    )
-    before = statistics.rank(cells, [*"abc"])["rank"]["a"]
-    cells.loc[3 * failed, "par2"] = 20
-    assert statistics.rank(cells, [*"abc"])["rank"]["a"] >= before
+def test_checks_and_unconfirmed_answers_are_in_no_ranking():
+    cases = ladder(1) + ladder(1, 6, answer="no tour") + ladder(1, 7, answer="unknown")
+    analysis = analysed({"sat": [2, CHECKED, 1], "asp": [1, "timeout", "timeout"]}, cases)
+    assert places(analysis) == {"asp": 1, "sat": 2}
+    assert analysis.duel("sat", "asp").instances == 1
+
+
+def test_an_interrupted_study_is_ranked_on_what_all_have_reached():
+    analysis = analysed({"a": [1, 9, 9], "b": [2, 1, 1], "c": [3]})
+    assert places(analysis) == {"a": 1, "b": 2, "c": 3}
+
+
+RUNS = st.sampled_from([1e-4, 1, 1.01, 1.05, 3, 9, "timeout", "gave_up", "unsupported", "skipped"])
+ROWS = st.lists(RUNS, min_size=5, max_size=5)
+PROPERTY = settings(max_examples=25, derandomize=True, deadline=None)
+
+
+@PROPERTY
+@given(ROWS, st.lists(st.tuples(st.integers(0, 4), RUNS), min_size=4, max_size=4))
+def test_places_follow_the_order_shown_and_joint_best_means_equally_many(row, changes):
+    """Solvers that differ in one run each, so that ties and near ties are common."""
+    times = {str(n): [*row[:at], run, *row[at + 1 :]] for n, (at, run) in enumerate(changes)}
+    placed = analysed(times).leagues[0].overall.placed
+    merits = [(-each.decided, round(each.par2, 9)) for each in placed]
+    assert merits == sorted(merits)
+    for index, each in enumerate(placed):
+        first_of_its_place = placed[each.place - 1]
+        assert each.place == index + 1 or each.place == placed[index - 1].place <= index
+        assert (each.place, each.decided) == (first_of_its_place.place, first_of_its_place.decided)
+
+
+@PROPERTY
+@given(ROWS, ROWS, ROWS)
+def test_refused_runs_change_no_comparison(a, b, more):
+    before = analysed({"a": a, "b": b})
+    after = analysed({"a": a + ["unsupported"] * 5, "b": b + more, "c": ["unsupported"] * 10})
+    assert repr(after.duel("a", "b")) == repr(before.duel("a", "b"))  # NaN equals nothing
+    if before.duel("a", "b"):
+        assert places(after) == places(before) | {"c": "partial"}
+
+
+def test_one_solvers_refusals_do_not_decide_between_two_others():
+    times = {"a": [1, 1, 1, "timeout"], "b": [2, 2, 2, 2], "c": [3, 3, 3, "unsupported"]}
+    assert places(analysed(times)) == {"b": 1, "a": 2, "c": "partial"}
 
 
 def test_performance_ratios():
-    times = pd.DataFrame({"a": [1, 6, math.inf, math.inf], "b": [4, 2, 5, math.inf]})
-    expected = {"a": [1, 3, math.inf, math.inf], "b": [4, 1, 1, math.inf]}
-    assert profile_ratios(times).to_dict("list") == expected
+    analysis = analysed({"a": [1, 6, "timeout", "timeout"], "b": [4, 2, 5, "unsupported"]})
+    ratios = {each.solver: list(each.ratios) for each in distributions(analysis, *analysis.leagues)}
+    assert ratios == {"a": [1, 3, math.inf, math.inf], "b": [4, 1, 1]}
 
 
-def test_findings_test_the_articles_claims(tmp_path):
-    times = {
-        "backtracking": [("solved", 0.01, 100)]
-        + [("solved", 4, 40_000)] * 34
-        + [("timeout", 10, 10**5)],
-        "greedy": [("solved", 0.04, 400)] * 36,
-        "warnsdorff": [("solved", 0.004, 40)] * 36,
-    }
-    analysis = fabricate(tmp_path, times, cpus=("One", "Two"))
-    text = " ".join([*cautions(analysis), *findings(analysis), *article_claims(analysis)])
-    assert "The CPUs differ (One and Two)" in text
-    assert "warnsdorff ranks first" in text
-    assert "moves the time of backtracking by > 1,000x: from 10 ms (100 nodes) at (0,0)" in text
-    assert "greedy is > 86x as fast" in text  # (0.25 * 100**34 * 250) ** (1 / 36) = 86.9
-    assert (
-        "loses on 1 start, where greedy visits more nodes: 6x6 from (0,0) (400 nodes against 100)"
-        in text
+def test_time_is_split_over_the_runs_that_the_engine_decided():
+    runs = [Run("solved", 1, search_seconds=0.5), Run("solved", 3, search_seconds=2.5)]
+    runs += [Run("timeout", 10, search_seconds=0), CHECKED._replace(search_seconds=0)]
+    (split,) = effort.time_splits(analysed({"sat": runs, "silent": [1] * 4}))
+    assert (split.runs, split.build_seconds, split.search_share) == (2, 0.5, 0.75)
+
+
+def test_luck():
+    (luck,) = effort.luck(analysed({"a": [[1, 2], [3, 1], [1, "timeout"], ["timeout"] * 2]}))
+    assert (luck.instances, luck.typical, luck.typical_is_bound) == (3, 3, False)
+    assert (luck.widest, luck.widest_is_bound, luck.widest_on, luck.only_some) == (
+        10,
+        True,
+        "7x7",
+        1,
     )
-    assert "greedy visits 10x as many nodes" in text
 
 
-def test_a_no_without_search_is_pointed_out(tmp_path):
-    times = {"sat": [("infeasible", 0.1, None)], "greedy": [("infeasible", 1, 99)]}
-    text = " ".join(findings(fabricate(tmp_path, times, [Problem(5, 5, (0, 1))])))
-    assert "settled 1 of the instances with no tour for sat." in text
+@pytest.mark.parametrize(("pairs", "size"), [("Ax Ay Bx Cz", 3), ("Ax Bx", 0), ("Ax Ay Bz", 0)])
+def test_a_matrix_needs_engines_and_encodings_to_vary(pairs, size):
+    about = {f"sat[{pair}]": Description("", *pair) for pair in pairs.split()}
+    assert len(effort.crossings(analysed(dict.fromkeys(about, (1,)), descriptions=about))) == size
 
 
-def test_timer_noise_is_no_effect_of_the_start_square(tmp_path):
-    times = {"a": [("solved", 0.001, 36), ("solved", 0.009, 36)] * 18, "b": [0.1, "gave_up"] * 18}
-    (claim,) = article_claims(fabricate(tmp_path, times))
-    assert claim == "On 6x6, the start square has no clear effect on the time of a."
+def test_time_and_the_share_with_a_tour_along_a_parameter():
+    answers = ["tour", "tour", "no tour", "unknown"]
+    cases = [
+        Case(Problem(8, 8, holes=[(0, n)]), answer=answer, parameters={"gap": n // 2, "fixed": 1})
+        for n, answer in enumerate(answers)
+    ]
+    (sweep,) = growth.by_parameter(analysed({"a": [1, 3, 5, "timeout"]}, cases))
+    assert sweep.times[["x", "median", "exact"]].to_numpy().tolist() == [
+        [0, 2, True],
+        [1, 7.5, False],
+    ]
+    assert sweep.answers[["with_tour", "unknown"]].to_numpy().tolist() == [[1, 0], [0, 0.5]]
+    assert (sweep.parameter, sweep.hardest, sweep.furthest["x"]) == ("gap", 1, 0)
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "regressed"),
-    [
-        ([1, 2, 3, 4], [1.3, 1.8, 3.9, 4.1], False),
-        ([1, 2, 3], [3, 6, 9], True),
-        ([3, 6, 9], [1, 2, 3], False),
-        ([0.001] * 3, [0.003] * 3, False),  # under the floor
-        ([1, 1, 1], [0.9, 0.9, 9], False),  # its interval takes in 1
-        ([1], [3], False),
-        ([[1, 1, 1]], [[3, 3, 3]], True),
-        ([1], ["timeout"], True),
-        ([9], ["timeout"], False),
-        (["timeout"], [9], False),
-        ([1], ["gave_up"], True),
-        ([1], ["infeasible"], True),
-        (["timeout"], ["error"], True),
-    ],
-    ids=str,
-)
-def test_what_counts_as_a_regression(tmp_path, old, new, regressed):
-    for name, times in ("old", old), ("new", new):
-        fabricate(tmp_path / name, {"a": times}, SIX_BY_SIX[: len(times)])
-    assert Comparison(tmp_path / "old", tmp_path / "new", 1.5, 0.01).regressed == regressed
+def test_instances_with_no_tour_get_a_curve_of_their_own():
+    sweeps = growth.by_size(analysed({"a": [1, 2, 3]}, ladder(2) + ladder(1, 9, answer="no tour")))
+    assert [(each.no_tour, list(each.times["x"])) for each in sweeps] == [
+        (False, [25, 36]),
+        (True, [81]),
+    ]
+
+
+def test_marks_and_the_first_fault():
+    cases = ladder(4) + ladder(1, 9, answer="unknown")
+    times = {"a": ["timeout", [1, 1, "wrong"], "unsupported", 1, 1], "b": [1] * 4}
+    a, b = grades(analysed(times, cases))
+    assert a.marks == ["no answer", "wrong", "refused", "right", "unconfirmed"]
+    assert (a.first_fault, b.first_fault) == (("6x6", "wrong", "it broke"), None)
+    assert b.marks == ["right"] * 4 + [""]

@@ -1,0 +1,229 @@
+"""The tables below the rankings."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from experiments.analysis.effort import Luck, TimeSplit
+from experiments.analysis.grading import Fault, Grade, Mark
+from experiments.analysis.overview import Analysis
+from experiments.analysis.statistics import STATUSES
+from experiments.report.findings import KINDS
+from experiments.report.standings import PAR2
+from experiments.report.tables import BLANK, About, Cell, Table, count_cell, time_cell
+from experiments.report.words import MISSING, factor, plural
+from experiments.study.contestant import VIRTUAL_BEST
+
+MAX_ROWS = 1500  # of a table on the page; the CSV files have them all
+MAX_CAUSES = 4
+MAX_MARKS = 300
+Entry = TypeVar("Entry", TimeSplit, Luck)
+
+
+def failures(analysis: Analysis) -> Table | None:
+    causes = analysis.failures
+    if causes.empty:
+        return None
+    shown = causes.groupby(["solver", "status"]).head(MAX_CAUSES)
+    wrong, errors = (causes["runs"][causes["status"] == each].sum() for each in ("wrong", "error"))
+    note = f"Up to {MAX_CAUSES} causes for each solver are shown; runs.csv has them all."
+    return Table(
+        f"{plural(wrong, 'wrong answer')} and {plural(errors, 'error')}",
+        ["Solver", "Status", "Runs", "First on", "Cause"],
+        [
+            [row["solver"], row["status"], count_cell(row["runs"]), row["instance"], row["message"]]
+            for _, row in shown.iterrows()
+        ],
+        note if len(shown) < len(causes) else "",
+        name="failures",
+        about_rows=[About((name,)) for name in shown["solver"]],
+    )
+
+
+def _overall_and_by_family(
+    blank: Table, entries: Sequence[Entry], cells: Callable[[Entry], list[Any]]
+) -> list[Table]:
+    overall: list[Entry] = [each for each in entries if each.family is None]
+    apart: list[Entry] = [each for each in entries if each.family is not None]
+    tables = [
+        Table(
+            blank.title,
+            ["Solver", *blank.columns],
+            [[each.solver, *cells(each)] for each in overall],
+            blank.note,
+            blank.name,
+            [About((each.solver,)) for each in overall],
+            families="all",
+        ),
+        Table(
+            f"{blank.title}, in each family",
+            ["Family", "Solver", *blank.columns],
+            [[each.family, each.solver, *cells(each)] for each in apart],
+            blank.note,
+            f"{blank.name}_by_family",
+            [About((each.solver,), each.family) for each in apart],
+            families="each",
+        ),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def time_splits(splits: list[TimeSplit]) -> list[Table]:
+    note = (
+        "Means over the runs that a solver decided by its own method. Search is the time inside"
+        " the engine. Building is all the rest: making the model, and reading the answer."
+    )
+    columns = ["Share of search", "Building", "Search", "Runs"]
+    return _overall_and_by_family(
+        Table("Building against search", columns, [], note, "time_split"),
+        splits,
+        lambda each: [
+            Cell(f"{each.search_share:.0%}", each.search_share, bar=each.search_share),
+            time_cell(each.build_seconds),
+            time_cell(each.search_seconds),
+            count_cell(each.runs),
+        ],
+    )
+
+
+def luck(spreads: list[Luck]) -> list[Table]:
+    note = "A spread is the slowest repeat's time over the fastest's, on one instance."
+    columns = ["Repeats", "Instances", "Median spread", "Widest", "Widest on", "Decided by some"]
+    return _overall_and_by_family(
+        Table("The spread over seeds", columns, [], note, "luck"),
+        spreads,
+        lambda each: [
+            "new searches" if each.seeded else "the same search",
+            count_cell(each.instances),
+            Cell(factor(each.typical, each.typical_is_bound), each.typical),
+            Cell(factor(each.widest, each.widest_is_bound), each.widest),
+            each.widest_on,
+            count_cell(each.only_some),
+        ],
+    )
+
+
+def sheet(grades: list[Grade]) -> Table:
+    marks = [mark for mark in Mark if any(grade.totals[mark] for grade in grades)]
+    marks = list(dict.fromkeys([Mark.RIGHT, Mark.WRONG, Mark.NO_ANSWER, *marks]))
+    is_small = len(grades[0].marks) <= MAX_MARKS
+    rows = [
+        [
+            grade.solver,
+            *(count_cell(grade.totals[mark]) for mark in marks),
+            Cell("in sheet.csv", marks=tuple(grade.marks) if is_small else ()),
+            _fault(grade.first_fault) or MISSING,
+        ]
+        for grade in grades
+    ]
+    return Table(
+        "Right, wrong and no answer",
+        ["Solver", *(mark.capitalize() for mark in marks), "By instance", "First fault"],
+        rows,
+        "Wrong is a false claim. No answer is a timeout, a crash or giving up. The first fault is"
+        " the first wrong answer or, failing that, the first error or other failure.",
+        name="marks",
+        about_rows=[About((grade.solver,)) for grade in grades],
+        families="all",
+    )
+
+
+def sheet_frame(analysis: Analysis, grades: list[Grade]) -> pd.DataFrame:
+    """All of the sheet, with a column for each instance."""
+    totals = pd.DataFrame(
+        {"solver": grade.solver}
+        | {mark.name.lower(): grade.totals[mark] for mark in Mark}
+        | {"first_fault": _fault(grade.first_fault)}
+        for grade in grades
+    )
+    marks = np.array([grade.marks for grade in grades], object)
+    return pd.DataFrame(
+        np.hstack([totals.to_numpy(object), marks]),
+        columns=[*totals.columns, *analysis.instances["instance"]],
+        dtype=object,
+    )
+
+
+def _fault(fault: Fault | None) -> str:
+    if fault is None:
+        return ""
+    text = f"{fault.status} on {fault.instance}"
+    return f"{text}: {fault.message}" if fault.message else text
+
+
+def counts(title: str, summary: pd.DataFrame, by: list[str], name: str) -> Table:
+    statuses = [status for status in STATUSES if summary[status].any()]
+    shown = summary.head(MAX_ROWS).to_dict("records")
+    rows = [
+        [
+            *(row[key] for key in (*by, "solver")),
+            *(count_cell(row[column]) for column in ("runs", *statuses)),
+            time_cell(row["par2"]),
+            *_medians(row),
+        ]
+        for row in shown
+    ]
+    headings = {"group": "Family", "unsupported": "Refused", "gave_up": "Gave up"}
+    columns = [headings.get(key, key.capitalize()) for key in (*by, "solver", "runs", *statuses)]
+    note = (
+        f"These count runs, also those that a check settled. {PAR2} Refused runs are in no mean or"
+        " median. The virtual best takes the best solver on each instance, references aside."
+    )
+    if len(summary) > MAX_ROWS:
+        note += f" These are the first {MAX_ROWS:,} rows; {name}.csv has them all."
+    return Table(
+        title,
+        [*columns, "PAR2", "Median time", "Median nodes", "Peak MB"],
+        rows,
+        note,
+        name,
+        [About((row["solver"],), row.get("group")) for row in shown],
+        families="" if by else "all",
+        folded=True,
+    )
+
+
+def _medians(row: Any) -> list[Cell]:
+    if np.isnan(row["median_seconds"]):
+        return [BLANK._replace(text="not measured"), BLANK, BLANK]
+    peak = BLANK if np.isnan(row["peak_mb"]) else Cell(f"{row['peak_mb']:,.1f}", row["peak_mb"])
+    stopped = row["gave_up"] + row["memout"] + row["error"] + row["wrong"]
+    if row["median_seconds_is_bound"] and stopped > row["timeout"]:  # more time would not help
+        return [BLANK._replace(text="no answer"), BLANK, peak]
+    nodes = np.nan if row["solver"] == VIRTUAL_BEST else row["median_nodes"]
+    return [
+        time_cell(row["median_seconds"], row["median_seconds_is_bound"]),
+        count_cell(nodes, row["median_nodes_is_bound"]),
+        peak,
+    ]
+
+
+def solvers(analysis: Analysis) -> Table:
+    rows = []
+    for name, solver in analysis.solvers.items():
+        about = solver.description
+        rows.append(
+            [
+                Cell(name, detail=KINDS[solver.kind].removesuffix("s").removesuffix("e")),
+                *(text or MISSING for text in (about.engine, about.model, about.tuning)),
+                "new searches" if about.seeded else "the same search",
+                about.method or MISSING,
+            ]
+        )
+    return Table(
+        "The solvers",
+        ["Solver", "Engine", "Model", "What was tuned", "Repeats", "Method"],
+        rows,
+        name="solvers",
+        about_rows=[About((name,)) for name in analysis.solvers],
+    )
+
+
+def machines(analysis: Analysis) -> Table:
+    rows = [
+        [row["name"], row["cpu"], row["os"], count_cell(row["cores"]), count_cell(row["memory_mb"])]
+        for _, row in analysis.results.machines.iterrows()
+    ]
+    return Table("Machines", ["Id", "CPU", "System", "Cores", "Memory MB"], rows, name="machines")

@@ -1,0 +1,123 @@
+"""The values that the page's script needs, packed into the page."""
+
+import gzip
+import json
+from base64 import b64encode
+from dataclasses import is_dataclass
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.markers import MarkerStyle
+
+from experiments.analysis.overview import Analysis
+from experiments.report import findings
+from experiments.report.charts import Plot
+from experiments.report.plots import time_scale
+from experiments.report.standings import ALL_FAMILIES
+from experiments.report.style import Style
+from experiments.report.tables import Table
+
+MAX_DRAWN = 1_000_000  # numbers in all the pictures of instances, which go smallest first
+MAX_GRAPH = 2500  # nodes
+SCORES = "state", "decided", "seconds", "spent", "fastest", "slowest", "nodes", "repeats", "checked"
+
+
+def packed(content: bytes) -> str:
+    """Small, and safe inside any page, whatever it holds."""
+    return b64encode(gzip.compress(content, compresslevel=6, mtime=0)).decode()
+
+
+def page_data(analysis: Analysis, plots: list[Plot], styles: dict[str, Style]) -> str:
+    instances, families = analysis.instances, analysis.families
+    duels: dict[str, list[dict[str, Any]]] = {}
+    for family, found in analysis.duels.items():
+        for duel in found:
+            pair = sorted(map(analysis.by_merit.index, (duel.ahead, duel.behind)))
+            duels.setdefault("{},{}".format(*pair), []).append(
+                {
+                    "family": family,
+                    "title": family or (ALL_FAMILIES if len(families) > 1 else families[0]),
+                    "text": findings.head_to_head(duel),
+                }
+            )
+    data = {
+        "families": families,
+        "solvers": [
+            {
+                "name": name,
+                "colour": styles[name].color,
+                "dashes": styles[name].dashes,
+                "marker": _outline(styles[name].marker),
+                **{key: getattr(analysis.scores[name], key) for key in SCORES},
+            }
+            for name in analysis.by_merit
+        ],
+        "instances": {
+            "name": list(instances["instance"]),
+            "family": instances["group"].map(families.index).to_numpy(int),
+            "answer": list(instances["answer"]),
+            "counted": analysis.scopes[None],
+        },
+        **_pictures(analysis),
+        "charts": {
+            plot.name: {"type": type(plot.chart).__name__, **vars(plot.chart)}
+            for plot in plots
+            if not isinstance(plot.chart, Table)
+        },
+        "duels": duels,
+        "timeScale": time_scale(analysis),
+        "heat": [
+            mpl.colors.to_hex(each) for each in mpl.colormaps["viridis"](np.arange(0, 256, 5))
+        ],
+    }
+    return packed(json.dumps(data, default=_plain, separators=(",", ":"), allow_nan=False).encode())
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        fields = vars(value)
+        return fields | {"ticks": list(fields["ticks"].items())} if "ticks" in fields else fields
+    if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+        return list(map(_rounded, value.tolist()))
+    return value.tolist()
+
+
+def _rounded(value: float) -> float | None:
+    """Counts stay exact. Times keep more digits than any clock here can be trusted with."""
+    if value.is_integer():
+        return int(value)
+    return float(f"{value:.5g}") if abs(value) < 1e4 else value if value < np.inf else None
+
+
+def _outline(marker: str) -> list[list[float]]:
+    """The corners of matplotlib's marker, so that the page and the paper figures agree."""
+    style = MarkerStyle(marker)
+    corners = np.asarray(style.get_path().transformed(style.get_transform()).vertices)[:-1]
+    return (corners * [1, -1]).round(2).tolist()
+
+
+def _pictures(analysis: Analysis) -> dict[str, Any]:
+    """Each board once, and for each instance its board's key, start, tour and certificate."""
+    boards: dict[str, Any] = {}
+    pictures, room = {}, MAX_DRAWN
+    smallest_first = analysis.instances.sort_values("size", kind="stable")
+    facts = smallest_first[["instance_key", "size", "rows", "start_row", "start_col"]].astype(
+        object
+    )
+    for position, key, size, rows, *start in facts.where(facts.notna(), None).itertuples():
+        if rows is None and size > MAX_GRAPH:
+            continue
+        details = analysis.results.instances[key]
+        if details.board_key not in boards:
+            record = details.record
+            cost = 2 * sum(len(part) for part in record.values() if isinstance(part, list))
+            if cost > room:
+                continue
+            boards[details.board_key], room = record, room - cost
+        picture = {"board": details.board_key, "start": None if None in start else start}
+        if 2 * size <= room and (proof := details.tour or details.certificate):
+            picture |= {"tour" if details.tour else "proof": list(proof), "by": details.tour_by}
+            room -= 2 * len(proof)
+        pictures[position] = picture
+    return {"boards": boards, "pictures": pictures}

@@ -1,0 +1,204 @@
+"""The tables that say who is ahead."""
+
+import math
+
+from experiments.analysis.effort import Crossing
+from experiments.analysis.overview import Analysis, League
+from experiments.analysis.ranking import Ranking, Standing, Unranked
+from experiments.report.findings import KINDS, VERDICTS, first_in_brief, interval, lead_in_brief
+from experiments.report.tables import BLANK, About, Cell, Table, count_cell, time_cell
+from experiments.report.words import MISSING, amount, duration, factor
+
+ALL_FAMILIES = "All families"
+MAX_COLUMNS = 10  # with more solvers than this, they are the rows
+FAINTEST = 100  # a PAR2 this many times the best has no colour left
+MAX_PAIRS = 1500
+PAR2 = "PAR2 is the mean time, with twice the limit for a run that decided nothing."
+RESULT = (
+    "A cell gives the instances decided, averaged over repeats, and then PAR2: the mean time, with"
+    " twice the limit for a run that decided nothing. Solvers are ranked in that order."
+)
+TYPICAL = 'A speed-up on "a typical instance" is the geometric mean of the ratios of times.'
+UNRANKED = {
+    Unranked.REFERENCE: "reference",
+    Unranked.WRONG: "wrong",
+    Unranked.OTHER_KIND: "other kind",
+    Unranked.PARTIAL: "did not run all",
+    Unranked.NO_ANSWER: "no answer",
+}
+
+
+def winners(analysis: Analysis, league: League) -> Table:
+    """Family by solver."""
+    rows = []
+    for ranking in league.rankings:
+        first, lead = Cell(first_in_brief(ranking)), Cell(MISSING)
+        if ranking.lead:
+            verdict = "tie" if len(ranking.first) > 1 else VERDICTS[ranking.lead.verdict]
+            first = first._replace(detail=verdict)
+            lead = lead if len(ranking.first) > 1 else Cell(lead_in_brief(ranking.lead))
+        elif ranking.first:
+            first = first._replace(detail="no rival")
+        cells = [_result(ranking, name) for name in league.solvers]
+        rows.append([_scope(analysis, ranking), first, lead, *cells])
+    table = Table(
+        f"Which of the {KINDS[league.kind]} wins",
+        ["Family", "First", "Lead over its strongest rival", *league.solvers],
+        rows,
+        f"{RESULT} {TYPICAL}",
+        name=f"winners_{league.kind}",
+        about_rows=[_about(ranking) for ranking in league.rankings],
+        about_columns=[About()] * 3 + [About((name,)) for name in league.solvers],
+    )
+    return table.transposed("Solver") if len(league.solvers) > MAX_COLUMNS else table
+
+
+def _scope(analysis: Analysis, ranking: Ranking) -> str:
+    return ranking.family or (ALL_FAMILIES if len(analysis.families) > 1 else analysis.families[0])
+
+
+def _about(ranking: Ranking, *solvers: str) -> About:
+    return About(solvers, ranking.family, all_families=ranking.family is None)
+
+
+def _result(ranking: Ranking, solver: str) -> Cell:
+    standing = ranking.standing(solver)
+    if standing is None:
+        return BLANK
+    if not standing.tried:
+        reasons = {"refused": standing.refused, "by check": standing.checked}
+        return BLANK._replace(text=next((word for word in reasons if reasons[word]), MISSING))
+    text = f"{amount(standing.decided)}/{standing.tried:,}"
+    details = ["wrong" if standing.unranked is Unranked.WRONG else duration(standing.par2)]
+    if standing.refused:
+        details.append(f"{standing.refused:,} refused")
+    cell = Cell(text, standing.par2, ", ".join(details))
+    if standing.unranked not in (None, Unranked.NO_ANSWER):
+        return cell._replace(look="guest")
+    behind = ranking.behind_best(standing)
+    shade = max(0, 1 - math.log(behind, FAINTEST)) if standing.place else 0
+    if standing.place == 1 and ranking.lead:
+        is_clear = VERDICTS[ranking.lead.verdict] == "clear"
+        return cell._replace(look="first" if is_clear else "doubtful", shade=shade)
+    return cell._replace(shade=shade)
+
+
+def rankings(analysis: Analysis, league: League) -> list[Table]:
+    """Over all families, and family by family."""
+    columns = ["Solver", "Place", "Decided", "Timeouts", "Skipped", "Refused", "PAR2"]
+    columns += ["Lead over the next", "How sure"]
+    kind, overall = KINDS[league.kind], league.overall
+    tables = [
+        Table(
+            f"Ranking of the {kind} on {len(overall.instances):,} instances",
+            columns,
+            [_standing(overall, each) for each in overall.standings],
+            f"By instances decided, and then by PAR2. {PAR2} An instance that half of the repeats"
+            " decided counts as a half.",
+            name=f"ranking_{league.kind}",
+            about_rows=[About((each.solver,)) for each in overall.standings],
+            families="all",
+        )
+    ]
+    entries = [(ranking, each) for ranking in league.families for each in ranking.standings]
+    tables.append(
+        Table(
+            f"Ranking of the {kind} in each family",
+            ["Family", *columns],
+            [[ranking.family, *_standing(ranking, each)] for ranking, each in entries],
+            PAR2,
+            name=f"ranking_{league.kind}_by_family",
+            about_rows=[_about(ranking, each.solver) for ranking, each in entries],
+            families="each",
+        )
+    )
+    return [table for table in tables if table.rows]
+
+
+def _standing(ranking: Ranking, standing: Standing) -> list[Cell | str]:
+    if standing.unranked:
+        place = BLANK._replace(text=UNRANKED[standing.unranked])
+    else:
+        is_shared = sum(each.place == standing.place for each in ranking.standings) > 1
+        place = Cell(
+            f"{standing.place} (tie)" if is_shared else str(standing.place), standing.place
+        )
+    lead = standing.over_next
+    return [
+        standing.solver,
+        place,
+        Cell(f"{amount(standing.decided)} of {standing.tried:,}", standing.decided),
+        count_cell(standing.timeouts),
+        count_cell(standing.skipped),
+        count_cell(standing.refused),
+        time_cell(standing.par2),
+        lead_in_brief(lead) if lead else MISSING,
+        VERDICTS[lead.verdict] if lead else MISSING,
+    ]
+
+
+def pairs(analysis: Analysis) -> Table:
+    duels = analysis.duels[None][:MAX_PAIRS]
+    rows = []
+    for duel in duels:
+        figures: list[Cell | str] = [MISSING, BLANK, BLANK]
+        if gain := duel.speed_up:
+            ratio = Cell(factor(gain.ratio, gain.is_bound), gain.ratio)
+            figures = [gain.winner, ratio, Cell(interval(gain), gain.lower)]
+        decided = f"{amount(duel.decided_ahead)} to {amount(duel.decided_behind)}"
+        both = count_cell(duel.instances)
+        rows.append([duel.ahead, duel.behind, both, decided, *figures, VERDICTS[duel.verdict]])
+    return Table(
+        "Every pair, on the instances that both ran",
+        ["Ahead", "Behind", "Both ran", "Decided", "Faster", "By", "95% interval", "How sure"],
+        rows,
+        f"{TYPICAL} With >, timeouts count at their limit, so the truth is larger.",
+        name="pairs",
+        about_rows=[About((duel.ahead, duel.behind)) for duel in duels],
+        families="all",
+        folded=True,
+    )
+
+
+def engine_by_encoding(analysis: Analysis, crossings: list[Crossing]) -> list[Table]:
+    """Over all families, and family by family. Two settings of one pair get a row each."""
+    engines = list(dict.fromkeys(each.engine for each in crossings))
+    lines: list[tuple[str, dict[str, str]]] = []  # a model, and its solver on each engine
+    for engine, model, solver in crossings:
+        free = [solvers for name, solvers in lines if name == model and engine not in solvers]
+        if free:
+            free[0][engine] = solver
+        else:
+            is_again = any(name == model for name, _ in lines)
+            lines.append((f"{model} ({solver})" if is_again else model, {engine: solver}))
+
+    def rows(ranking: Ranking) -> list[list[Cell | str]]:
+        return [
+            [model, *(_result(ranking, solvers.get(engine, "")) for engine in engines)]
+            for model, solvers in lines
+        ]
+
+    def solver_cells(ranking: Ranking) -> list[About]:
+        return [_about(ranking)] * len(lines)
+
+    league, columns = analysis.leagues[0], ["Encoding", *engines]
+    tables = [
+        Table(
+            "Engine against encoding",
+            columns,
+            rows(league.overall),
+            RESULT,
+            "engines",
+            families="all",
+        ),
+        Table(
+            "Engine against encoding in each family",
+            ["Family", *columns],
+            [[ranking.family, *row] for ranking in league.families for row in rows(ranking)],
+            RESULT,
+            name="engines_by_family",
+            about_rows=[about for ranking in league.families for about in solver_cells(ranking)],
+            families="each",
+        ),
+    ]
+    return [table for table in tables if table.rows]

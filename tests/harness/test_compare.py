@@ -1,0 +1,76 @@
+"""What `compare` makes of two studies. The time limit is 10 s."""
+
+import sys
+
+import pytest
+from madeup import made_up
+
+from experiments import compare
+from experiments.analysis.changes import Changes
+from experiments.storage import results
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "regressed"),
+    [
+        ([1, 2, 3, 4], [1.3, 1.8, 3.9, 4.1], False),
+        ([1, 2, 3], [3, 6, 9], True),
+        ([3, 6, 9], [1, 2, 3], False),
+        ([0.001] * 3, [0.003] * 3, False),  # under the floor
+        ([1, 1, 1], [0.9, 0.9, 9], False),  # its interval takes in 1
+        ([1], [3], False),
+        ([[1, 1, 1]], [[3, 3, 3]], True),
+        ([1], ["timeout"], True),
+        ([1], ["skipped"], True),
+        ([9], ["timeout"], False),
+        (["timeout"], [9], False),
+        ([1], ["gave_up"], True),
+        ([1], ["infeasible"], True),
+        (["timeout"], ["error"], True),
+    ],
+    ids=str,
+)
+def test_what_counts_as_a_regression(old, new, regressed):
+    assert Changes(made_up({"a": old}), made_up({"a": new}), 1.5, 0.01).regressed == regressed
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    def run(old, new, *flags):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(
+            results, "read_results", lambda path: old if path.name == "old" else new
+        )
+        monkeypatch.setattr(sys, "argv", ["compare", "old", "new", *flags])
+        return compare.main(), capsys.readouterr().out
+
+    return run
+
+
+FULL = {"a": [1] * 4}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "planned", "code", "words"),
+    [
+        (FULL, FULL | {"b": [1]}, 0, 0, "Only in the new study: b."),
+        (FULL, {"a": [1]}, 0, 2, "The new study lacks 3 of the old one's runs."),
+        (FULL, FULL, 16, 2, "The new study is unfinished: it has 4 of its 16 runs."),
+        (FULL | {"b": [1]}, FULL, 0, 2, "Only in the old study: b."),
+        (FULL, {"a": ["error"]}, 0, 1, "Regression found."),
+    ],
+)
+def test_missing_runs_leave_the_verdict_open(run, old, new, planned, code, words):
+    found, text = run(made_up(old), made_up(new, planned=planned))
+    assert (found, words in text, "No regression" in text) == (code, True, code == 0)
+
+
+def test_solvers_of_different_names_are_paired_on_request(run, tmp_path):
+    old, new = made_up(FULL | {"other": [1]}), made_up({"b": [3] * 4})
+    with pytest.raises(ValueError, match=r"old study: a and other.*new study: b.*--pair"):
+        run(old, new)
+    with pytest.raises(ValueError, match="no solver 'c'"):
+        run(old, new, "--pair", "a", "c")
+    code, text = run(old, new, "--pair", "a", "b")
+    assert (code, "b is compared with a." in text, "lacks" in text) == (1, True, False)
+    assert "old: a" in (tmp_path / "new/comparison/comparison.svg").read_text(encoding="utf-8")
