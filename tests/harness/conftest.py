@@ -1,3 +1,4 @@
+import os
 import textwrap
 import uuid
 
@@ -27,8 +28,8 @@ class Lab:
         self.out = folder / "out"
 
     def write(self, name, text):
-        text = textwrap.dedent(text)
-        (self.folder / name).write_text(PREAMBLE * name.endswith(".py") + text)
+        preamble, text = PREAMBLE if name.endswith(".py") else "", textwrap.dedent(text)
+        (self.folder / name).write_text(preamble + text, encoding="utf-8")
 
     def run(self, study="default", jobs=1, scheduler=None, **flags):
         file = find_study(study)
@@ -46,7 +47,7 @@ class Lab:
 
     def processes(self):
         """Those that this test started, directly or not, and that still run."""
-        found = psutil.process_iter(["environ"])
+        found = (p for p in psutil.process_iter(["environ"]) if p.pid != os.getpid())
         return [p for p in found if (p.info["environ"] or {}).get("TEST_MARK") == self.mark]
 
 
