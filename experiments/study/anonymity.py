@@ -14,9 +14,10 @@ def encodable(text: str) -> str:
     r"""Text that UTF-8 can hold, even if it came from a file name in another encoding.
 
     >>> print(encodable("caf\udce9"))
-    caf\udce9
+    caf\xe9
     """
-    return text.encode(errors="backslashreplace").decode()
+    # Python reads each byte that is no UTF-8 as a surrogate, which ends in that byte.
+    return re.sub(r"[\ud800-\udfff]", lambda found: rf"\x{ord(found[0]) & 0xFF:02x}", text)
 
 
 def anonymous(text: str) -> str:

@@ -203,7 +203,7 @@ def test_a_newer_or_foreign_database_is_refused_untouched(lab, script, message):
         (r"'\\home\\A.Smith\\w.bin'", r"'~\\w.bin'"),
         ("/scratch/a.smith/Alice_2/alice3.bin", "/scratch/USER/USER_2/USER3.bin"),
         ("malice in /home/a.smithers", "malice in /home/a.smithers"),
-        ("caf\udce9.txt", r"caf\udce9.txt"),
+        ("caf\udce9.txt", r"caf\xe9.txt"),
     ],
 )
 @pytest.mark.skipif(os.name == "nt", reason="HOME is not where Windows looks")
