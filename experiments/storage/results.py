@@ -64,22 +64,6 @@ class Results:
     machines: pd.DataFrame
     libraries: dict[str, list[str]]  # the versions in use, by name
 
-    @property
-    def session(self) -> dict[str, Any]:
-        solvers = [
-            vars(each) | {"knows": each.description.method, "specialist": each.kind == "reference"}
-            for each in self.study.solvers
-        ]
-        return vars(self.study) | {"study": self.study, "solvers": solvers}
-
-    @property
-    def example(self) -> Any:
-        toured = [
-            each for each in self.instances.values() if each.tour_by and "rows" in each.record
-        ]
-        best = min(toured, key=lambda each: abs(each.problem.size - 64), default=None)
-        return best and (best.tour_by, best.problem, pd.DataFrame(list(best.tour or ())).to_numpy())
-
     def only(self, solvers: list[str]) -> "Results":
         """The runs of these solvers. What the others showed of each instance still counts."""
         known = [solver.name for solver in self.study.solvers]
