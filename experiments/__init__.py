@@ -1,16 +1,20 @@
-"""The harness: study -> runs to do -> workers -> validator -> store -> DataFrame -> report."""
+"""The harness: study -> runs to do -> workers -> validator -> store -> analysis -> report."""
 
-from os import PathLike
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from experiments.interface import Done, Interrupted, load, run_study
+
+__all__ = ["Done", "Interrupted", "load", "run_study"]
 
 
-def load(folder: str | PathLike[str], earlier: bool = False) -> "pd.DataFrame":
-    """A row for each run of the folder's latest study; with `earlier`, for every stored run."""
-    from experiments.storage.results import (
-        read_results,  # workers import this package, but not pandas
-    )
+def __getattr__(name: str) -> Any:
+    """Workers import this package too, and must not wait for pandas and matplotlib."""
+    if name in __all__:
+        return getattr(import_module("experiments.interface"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
-    return read_results(folder, earlier).runs
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -5,9 +5,9 @@ Exits 0 when the study ran (a timeout is a result), 1 when a run was wrong or ra
 """
 
 import argparse
-import sys
 from pathlib import Path
 
+import experiments
 from solvers.formats.commandline import run_command
 
 
@@ -16,9 +16,9 @@ def parse_arguments() -> argparse.Namespace:
     built_in = sorted(path.stem for path in Path(__file__).with_name("studies").glob("*.toml"))
     add = parser.add_argument
     add("study", nargs="?", default="default", help=f"a TOML file, or {', '.join(built_in)}")
-    add("--solvers", nargs="+", help='such as cpsat "cpsat[model=positions]" mine.py:find_tour')
+    add("--solvers", nargs="+", help='such as cpsat "sat[model=crt]" mine.py:find_tour folder/')
     add("--sizes", nargs="+", help="such as 5-8 3x7 100; replaces the study's instances")
-    add("--instances", nargs="+", metavar="FILE_OR_FOLDER", help="maps or ASP facts; likewise")
+    add("--instances", nargs="+", metavar="FILE_OR_FOLDER", help="boards or graphs; likewise")
     add("--starts", nargs="+", help="all, corner, centre, any, random:N or ROW,COL from 0")
     add("--closed", action="store_true", default=None, help="ask for closed tours")
     add("--time-limit", type=float, metavar="SECONDS")
@@ -28,47 +28,26 @@ def parse_arguments() -> argparse.Namespace:
     add("--jobs", type=int, metavar="N", help="runs at a time (default: all cores but one)")
     add("--scheduler", metavar="ADDRESS", help="run on this dask.distributed cluster")
     add("--out", type=Path, metavar="FOLDER", help="default: results/STUDY")
-    add("--report-only", action="store_true", help="rebuild the report from the folder's store")
-    arguments = parser.parse_args()
-    if arguments.jobs is not None and not 1 <= arguments.jobs <= 1024:
-        parser.error("--jobs must be from 1 to 1024")
-    return arguments
+    add(
+        "--report-only",
+        action="store_true",
+        help="run nothing: rebuild the report, or with --solvers write one of those alone",
+    )
+    return parser.parse_args()
 
 
 def main() -> int:
-    arguments = parse_arguments()
-    folder = arguments.out or Path("results", Path(arguments.study).stem)
-    # Each stage imports only when it is reached, so that help and usage errors come at once.
-    unfinished = 0 if arguments.report_only else run(arguments, folder)
-    if unfinished:
-        print("The study is not finished: run the same command again to resume.", file=sys.stderr)
-
-    from experiments.report.build import NothingToReport, write_report
-
+    arguments = parse_arguments()  # before the harness is imported, so that help comes at once
     try:
-        report = write_report(folder)
-    except NothingToReport:
-        if unfinished:
-            return unfinished
-        raise
-    print(report.terminal_text())
-    print(f"\nThe report is {folder / 'report.html'}")
-    return unfinished or (1 if report.failures else 0)
-
-
-def run(arguments: argparse.Namespace, folder: Path) -> int:
-    from experiments.execution.machine import default_jobs
-    from experiments.report.build import check_folder
-    from experiments.storage.dispatch import Ending
-    from experiments.storage.session import run_session
-    from experiments.study.settings import find_study, read_study
-
-    file = find_study(arguments.study)
-    study, solvers = read_study(file, vars(arguments))
-    check_folder(folder)
-    jobs = arguments.jobs or default_jobs()
-    ending = run_session(study, solvers, folder, jobs, arguments.scheduler, file)
-    return {Ending.FINISHED: 0, Ending.SOLVER_CHANGED: 2, Ending.INTERRUPTED: 130}[ending]
+        done = experiments.run_study(**vars(arguments))
+    except experiments.Interrupted as interrupted:
+        if interrupted.done:
+            print(f"\n{interrupted.done}")
+        return 130
+    print(f"\n{done}")
+    if not (done.finished or arguments.report_only):
+        return 2
+    return 1 if done.has_failures else 0
 
 
 if __name__ == "__main__":
