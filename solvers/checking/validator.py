@@ -1,8 +1,12 @@
 """The one judge of every tour. It reads the problem's fields and uses no move generator."""
 
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping, Set
+import struct
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from contextlib import suppress
+from functools import reduce
 from itertools import chain, islice
+from operator import countOf, iadd
 from typing import Any
 
 import numpy as np
@@ -13,6 +17,7 @@ from solvers.model.problem import MAX_SQUARES, Problem, Squares, is_integer, is_
 from solvers.model.result import GraphTour, Tour
 
 CHUNK = 1 << 16  # squares at a time, so that the temporary arrays stay in the CPU's cache
+BATCH = 1 << 11  # likewise for Python's pairs, which are far larger
 
 
 class InvalidTour(ValueError):
@@ -113,32 +118,42 @@ def leading_pairs(squares: Any, most: int) -> tuple[NDArray[Any], str]:
         fault = f"{reprlib.repr(squares)} is not a sequence of (row, col) pairs"
         return np.empty((0, 2), np.int32), fault
 
-    items = list(islice(squares, most))
-    numbers = _plain_numbers(items)
-    fault = ""
-    if numbers is None:
-        index, fault = next(_unreadable(items), (len(items), ""))
-        numbers = list(chain.from_iterable(items[:index]))
-    return np.array(numbers, np.int64).reshape(-1, 2), fault
+    remaining, done, fault = iter(squares), 0, ""
+    parts: list[NDArray[Any]] = [np.empty(0, np.int32)]
+    while not fault and (items := list(islice(remaining, min(BATCH, most - done)))):
+        numbers = _plain_numbers(items)
+        if numbers is None:
+            index, fault = next(_unreadable(items, done), (len(items), ""))
+            numbers = np.array(list(chain.from_iterable(items[:index])), np.int64)
+        parts.append(numbers)
+        done += len(items)
+    return np.concatenate(parts).reshape(-1, 2), fault
 
 
-def _plain_numbers(items: list[Any]) -> list[int] | None:
-    """The usual case, pairs of small Python integers, recognised without a Python loop."""
-    if set(map(type, items)) <= {tuple, list} and set(map(len, items)) == {2}:
-        numbers = list(chain.from_iterable(items))
-        if set(map(type, numbers)) == {int} and max(map(abs, numbers)) < 2**63:
-            return numbers
+def _plain_numbers(items: list[Any]) -> NDArray[Any] | None:
+    """The usual case, pairs of small integers of one type, read without a Python loop."""
+
+    def all_are(wanted: object, function: Callable[[Any], object], values: list[Any]) -> bool:
+        return countOf(map(function, values), wanted) == len(values)
+
+    kind = list if type(items[0]) is list else tuple
+    if all_are(kind, type, items) and all_are(2, len, items):
+        numbers: list[Any] = reduce(iadd, items, [])
+        if is_integer(numbers[0]) and all_are(type(numbers[0]), type, numbers):
+            with suppress(struct.error):  # past 32 bits
+                return np.frombuffer(struct.Struct(f"{len(numbers)}i").pack(*numbers), np.int32)
     return None
 
 
-def _unreadable(items: list[Any]) -> Iterator[tuple[int, str]]:
+def _unreadable(items: list[Any], before: int) -> Iterator[tuple[int, str]]:
     for index, item in enumerate(items):
+        step = before + index + 1
         if not is_pair(item):
-            yield index, f"step {index + 1}: {reprlib.repr(item)} is not a (row, col) pair"
+            yield index, f"step {step}: {reprlib.repr(item)} is not a (row, col) pair"
         elif not all(map(is_integer, item)):
-            yield index, f"step {index + 1}: {reprlib.repr(item)} holds a non-integer"
+            yield index, f"step {step}: {reprlib.repr(item)} holds a non-integer"
         elif any(abs(int(number)) >= 2**63 for number in item):
-            yield index, f"step {index + 1}: the square is far off the board"
+            yield index, f"step {step}: the square is far off the board"
 
 
 def _walk(problem: Problem, tour: NDArray[Any], visited: NDArray[np.bool_]) -> tuple[int, str]:

@@ -14,7 +14,7 @@ from solvers import (
     solve,
     validate,
 )
-from solvers.checking.validator import CHUNK
+from solvers.checking.validator import BATCH, CHUNK
 
 BOARD = Problem(3, 4, start=(0, 0))
 TOUR = [
@@ -84,6 +84,29 @@ def test_sees_a_fault_between_chunks(index):
     cols[index:] = cols[index:][::-1]
     with pytest.raises(InvalidTour, match=f"step {index + 1}: illegal move"):
         validate(problem, np.stack([0 * cols, cols], axis=1))
+
+
+@pytest.mark.parametrize("index", [BATCH - 1, BATCH, 2 * BATCH + 1])
+@pytest.mark.parametrize("pair", [tuple, list])
+@pytest.mark.parametrize(
+    ("spoil", "fault"),
+    [
+        (lambda col: (False, col), "non-integer"),
+        (lambda col: (0, float(col)), "non-integer"),
+        (lambda col: (0, np.array(col)), "non-integer"),
+        (lambda col: (0, col, 0), "not a .row, col. pair"),
+        (lambda col: (2**64, col), "off the board"),
+        (lambda col: (2**32, col), "off the board"),
+    ],
+)
+def test_sees_a_fault_anywhere_in_a_long_list(index, pair, spoil, fault):
+    problem = Problem(1, 3 * BATCH, leaper=(0, 1))
+    squares = list(map(pair, problem.squares()))
+    squares[1] = np.array(squares[1])  # unusual, but no fault
+    validate(problem, squares)
+    squares[index] = pair(spoil(index))
+    with pytest.raises(InvalidTour, match=f"step {index + 1}: .*{fault}"):
+        validate(problem, squares)
 
 
 @pytest.mark.parametrize(
