@@ -2,7 +2,7 @@
 
 Bit k of `chosen[cell]` says that move k is taken, and `slack[cell]` counts the moves that the
 cell still lacks. Slack that remains in a finished choice marks the free ends of an open tour.
-The arrays `exits` and `offsets` are those of `board.BoardArrays`.
+The arrays `exits` and `offsets` are those of `board.BoardArrays`; the rest are as in `segments`.
 """
 
 from typing import Any
@@ -13,8 +13,15 @@ from numpy import uint64 as u64
 
 from solvers.kernels.jit import helper, kernel
 
-SLICE = 1 << 20  # cells between returns to Python, which sees the clock and Ctrl-C
+SLICE = 1 << 20  # cells searched between returns to Python, which sees the clock and Ctrl-C
+NEAR = 1 << 10  # cells that a search reaches before it counts as long
+HOP = 1 << 6  # cells that are searched for each stretch of an aimed path
 BOARD = "u1[::1], i8[::1], u1[::1], i1[::1]"  # exits, offsets, chosen, slack
+SEARCH = f"{BOARD}, u1[::1], u4[::1]"  # and via, queue
+PIECES = (
+    "u4[::1], u4[::1], u4[:, ::1], u4[::1], u4[::1]"  # order, segment_of, spans, piece_of, leader
+)
+FOUND, EXHAUSTED, CUT_SHORT = range(3)  # how a search ends
 BLOCKED = 0xFF  # in `via`: a cell that a search may not enter, or its root
 
 
@@ -42,28 +49,30 @@ def _toggle(offsets: Any, chosen: Any, cell: Any, move: Any) -> Any:
     return other
 
 
-@kernel(f"void({BOARD}, u8[::1], u8, u8, u8)")
+@kernel(f"void({BOARD}, UniTuple(u8, 4), i8)")
 def choose_greedily(
-    exits: Any,
-    offsets: Any,
-    chosen: Any,
-    slack: Any,
-    preferred: Any,
-    cell: Any,
-    stride: Any,
-    count: Any,
+    exits: Any, offsets: Any, chosen: Any, slack: Any, preferred: Any, stride: Any
 ) -> None:
-    """Give `count` cells, row by row or column by column, the first open `preferred` moves."""
-    for _ in range(count):
-        for move in preferred:
-            if slack[cell] == 0:
-                break
-            if u64(exits[cell]) >> move & u64(1) and slack[_step(offsets, cell, move)]:
-                slack[_toggle(offsets, chosen, cell, move)] -= 1
-                slack[cell] -= 1
-        cell += stride
-        if cell >= len(exits):  # on to the top of the next column
-            cell -= u64(len(exits) - 1)
+    """Give each cell, row by row or column by column, the first open `preferred` moves."""
+    opposite = u64(len(offsets) >> 1)
+    for first in range(stride):
+        for line in range(len(exits) // stride):
+            cell = u64(first + line * stride)
+            lacking, moves, taken = slack[cell], u64(exits[cell]), u64(0)
+            for index in range(4):
+                if not lacking:
+                    break
+                move = preferred[index]
+                if not moves >> move & u64(1):
+                    continue
+                other = cell + u64(offsets[move])
+                if slack[other]:
+                    slack[other] -= 1
+                    chosen[other] |= u64(1) << (move ^ opposite)
+                    taken |= u64(1) << move
+                    lacking -= 1
+            slack[cell] = lacking
+            chosen[cell] |= taken
 
 
 @helper
@@ -74,20 +83,44 @@ def _reach(via: Any, cell: Any, move: Any) -> Any:
     return new
 
 
-@helper
-def _augment(
-    exits: Any, offsets: Any, chosen: Any, slack: Any, via: Any, queue: Any, root: Any
-) -> tuple[bool, Any]:
+@kernel("u8(u4[::1], i8, i8)")
+def _nearest(cells: Any, goal: int, cols: int) -> Any:
+    """The first of the cells that are nearest to `goal`."""
+    goal_row, goal_col = divmod(goal, cols)
+    best, least = cells[0], 1 << 62
+    for cell in cells:
+        row = np.int64(cell // np.uint32(cols))
+        distance = (row - goal_row) ** 2 + (cell - row * cols - goal_col) ** 2
+        if distance < least:
+            best, least = cell, distance
+    return best
+
+
+@kernel(f"UniTuple(i8, 3)({SEARCH}, u8, u8, i8, i8)")
+def augment(
+    exits: Any,
+    offsets: Any,
+    chosen: Any,
+    slack: Any,
+    via: Any,
+    queue: Any,
+    root: Any,
+    limit: Any,
+    goal: int,
+    cols: int,
+) -> tuple[int, Any, Any]:
     """Give `root` one more move along a shortest alternating path to another cell with slack.
 
-    Returns whether there is one, and the number of cells of the root's colour that were reached.
-    They stay in `queue`. `via` holds 1 + the move that reached a cell, and is cleared again.
+    The search is cut short once it has reached `limit` cells of the root's colour. Given a `goal`
+    other than -1, it then passes the root's slack to the one of them that is nearest the goal.
+    Returns how it ended, the number of those cells, and where the slack is. They stay in `queue`.
+    `via` holds 1 + the move that reached a cell, and is cleared again.
     """
     queue[0], via[root] = root, BLOCKED
     head, tail, back = u64(0), u64(1), u64(len(queue))
     found, target = False, u64(0)
     # A level at a time, and with no branch on "seen before", which the CPU cannot predict.
-    while head < tail and not found:
+    while head < tail and tail < limit and not found:
         level = back
         while head < tail and not found:
             cell = u64(queue[head])
@@ -111,74 +144,67 @@ def _augment(
                 mate = _step(offsets, cell, move)
                 queue[tail] = mate
                 tail += _reach(via, mate, move)
-    if found:
-        slack[root] -= 1
-        slack[target] -= 1
-        while target != root:
-            target = _toggle(offsets, chosen, target, _reverse(offsets, via[target] - 1))
+    if not found:
+        target = root
+        if goal >= 0 and head < tail:
+            target = _nearest(queue[:tail], goal, cols)
+    slack[root] -= 1
+    slack[target] += -1 if found else 1
+    cell = target
+    while cell != root:
+        cell = _toggle(offsets, chosen, cell, _reverse(offsets, via[cell] - 1))
     for index in range(tail):
         via[queue[index]] = 0
     for index in range(back, u64(len(queue))):
         via[queue[index]] = 0
-    return found, np.int64(tail)
+    ending = FOUND if found else CUT_SHORT if head < tail else EXHAUSTED
+    return ending, np.int64(tail), np.int64(target)
 
 
-@kernel(f"UniTuple(i8, 4)({BOARD}, u1[::1], u4[::1], i8, i8)")
+@kernel(f"UniTuple(i8, 4)({SEARCH}, i8, i8)")
 def augment_from(
     exits: Any, offsets: Any, chosen: Any, slack: Any, via: Any, queue: Any, cell: int, excess: int
 ) -> tuple[int, int, int, int]:
     """From `cell` on, remove up to `excess` slack, for a slice of work or until a search fails.
 
-    Returns the cell to go on from, the excess left, the work done, and the length of the
-    failed search's queue, or 0.
+    Returns how the last search ended, the cell that it has come to, the excess left, and the work.
     """
     work = 0
     while cell < len(slack) and excess > 0 and work < SLICE:
-        if slack[cell] == 0:
+        if slack[u64(cell)] == 0:
             cell += 1
             continue
-        found, reached = _augment(exits, offsets, chosen, slack, via, queue, u64(cell))
+        limit = NEAR + excess  # to aim instead would take a look at every cell with slack
+        ending, reached, _ = augment(exits, offsets, chosen, slack, via, queue, cell, limit, -1, 0)
         work += reached
-        if not found:
-            return cell + 1, excess, work, reached
+        if ending != FOUND:
+            return ending, cell, excess, work
         excess -= 2
-    return cell, excess, work, 0
+    return FOUND, cell, excess, work
 
 
-@helper
-def _walk(
-    offsets: Any, chosen: Any, piece_of: Any, order: Any, cell: Any, count: Any, piece: int
-) -> Any:
-    moves = u64(chosen[cell])
-    first = cell
-    while True:
-        piece_of[cell], order[count] = piece, cell
-        count += u64(1)
-        if not moves:
-            return count
-        move = _lowest(moves)
-        cell = _step(offsets, cell, move)
-        if cell == first:
-            return count
-        moves = u64(chosen[cell]) ^ u64(1) << _reverse(offsets, move)
+@kernel(f"UniTuple(i8, 3)({SEARCH}, i8, u4[::1], i8)")
+def aim(
+    exits: Any, offsets: Any, chosen: Any, slack: Any, via: Any, queue: Any, root: int,
+    goals: Any, cols: int,
+) -> tuple[int, int, int]:  # fmt: skip
+    """As `augment`, but in short hops towards the nearest goal, in place of a flood.
 
-
-@kernel("i8(i8[::1], u1[::1], i8, u4[::1], u4[::1], u4[::1])")
-def trace(offsets: Any, chosen: Any, origin: int, piece_of: Any, order: Any, bounds: Any) -> int:
-    """List the pieces, the origin's first: piece p is `order[bounds[p - 1] : bounds[p]]`.
-
-    An open path must be traced from one of its ends. Returns the number of pieces.
+    A hop that comes no nearer is tried again with a wider search, so that it gets round obstacles.
     """
-    piece_of[:] = 0
-    pieces, bounds[0] = 1, 0
-    bounds[1] = _walk(offsets, chosen, piece_of, order, u64(origin), u64(0), 1)
-    for cell in range(u64(len(chosen))):
-        if piece_of[cell] == 0 and chosen[cell]:
-            pieces += 1
-            bounds[pieces] = _walk(
-                offsets, chosen, piece_of, order, cell, u64(bounds[pieces - 1]), pieces
-            )
-    return pieces
+    goal, limit, work = np.int64(_nearest(goals, root, cols)), HOP, 0
+    while True:
+        ending, reached, moved = augment(
+            exits, offsets, chosen, slack, via, queue, root, limit, goal, cols
+        )
+        work += reached
+        if ending != CUT_SHORT:
+            return ending, work, moved
+        if moved == root or work > len(via):  # by then a flood would have been cheaper
+            limit *= 4
+        else:
+            limit = max(HOP, limit // 2)
+        root = moved
 
 
 @helper
@@ -189,42 +215,48 @@ def _group(leader: Any, piece: Any) -> Any:
     return piece
 
 
-@kernel(f"i8({BOARD}, u4[::1], u4[::1], u4[::1], i8)")
+@kernel(f"i8(u1[::1], i8[::1], u1[::1], {PIECES}, u4)")
 def merge(
-    exits: Any,
-    offsets: Any,
-    chosen: Any,
-    slack: Any,
-    piece_of: Any,
-    leader: Any,
-    cells: Any,
-    groups: int,
-) -> int:
-    """Join the pieces of `cells` to others wherever two taken moves run side by side.
+    exits: Any, offsets: Any, chosen: Any, order: Any, segment_of: Any, spans: Any,
+    piece_of: Any, leader: Any, main: Any,
+) -> int:  # fmt: skip
+    """Join pieces wherever two taken moves run side by side, and return how many groups remain.
 
-    Swapping such a pair for the two moves between them makes one piece of two. `leader` is a
-    union-find forest over the pieces. Returns how many of the `groups` remain.
+    Swapping such a pair for the two moves between them makes one piece of two. `leader` becomes
+    the group of each piece. Every join involves a group without the piece `main`, so the group
+    with it is not scanned.
     """
-    for index in range(len(cells)):
-        cell = u64(cells[index])
-        across = u64(exits[cell] ^ chosen[cell])
-        while across:
-            move = _lowest(across)
-            across &= across - u64(1)
-            other = _step(offsets, cell, move)
-            parallel = chosen[cell] & chosen[other]
-            if (parallel == 0) | (piece_of[cell] == piece_of[other]):
-                continue
-            mine, theirs = _group(leader, piece_of[cell]), _group(leader, piece_of[other])
-            if mine != theirs:
-                along = _lowest(parallel)
-                _toggle(offsets, chosen, other, along)
-                _toggle(offsets, chosen, _toggle(offsets, chosen, cell, along), move)
-                _toggle(offsets, chosen, cell, move)
-                leader[mine] = theirs
-                groups -= 1
-                if groups == 1:
-                    return 1
+    groups = len(leader)
+    for piece in range(groups):
+        leader[piece] = piece
+    for glance in True, False:  # on a large board, a glance at each segment joins nearly all
+        for segment in range(len(piece_of)):
+            piece, start = piece_of[segment], np.int64(spans[segment, 0])
+            mine = _group(leader, piece)
+            for place in range(start, start + 1 if glance else np.int64(spans[segment, 1])):
+                if mine == main:
+                    break
+                cell = u64(order[place])
+                across = u64(exits[cell] ^ chosen[cell])
+                while across:
+                    move = _lowest(across)
+                    across &= across - u64(1)
+                    other = _step(offsets, cell, move)
+                    parallel = chosen[cell] & chosen[other]
+                    if not parallel:
+                        continue
+                    theirs = _group(leader, piece_of[segment_of[other]])
+                    if mine != theirs:
+                        along = _lowest(parallel)
+                        _toggle(offsets, chosen, other, along)
+                        _toggle(offsets, chosen, _toggle(offsets, chosen, cell, along), move)
+                        _toggle(offsets, chosen, cell, move)
+                        joined = main if mine == main else theirs
+                        leader[mine] = leader[theirs] = joined
+                        mine = joined
+                        groups -= 1
+    for piece in range(len(leader)):
+        leader[piece] = _group(leader, np.uint32(piece))
     return groups
 
 
@@ -243,7 +275,7 @@ def _random_move(state: Any, moves: Any) -> Any:
             return move
 
 
-@kernel(f"i8({BOARD}, u1[::1], u4[::1], u8[::1], u8, u8)")
+@kernel(f"i8({SEARCH}, u8[::1], u8, u8, u8)")
 def force_move(
     exits: Any,
     offsets: Any,
@@ -254,8 +286,9 @@ def force_move(
     state: Any,
     cell: Any,
     move: Any,
+    limit: Any,
 ) -> int:
-    """Take a move that was not chosen, and mend the choice around it if that can be done.
+    """Take a move that was not chosen, and mend the choice within `limit` cells if it can be.
 
     A full cell drops a random move to make room. Returns the work done, negative on failure.
     """
@@ -280,10 +313,12 @@ def force_move(
     work = 0
     for side in range(2):
         via[ends[side]] = via[ends[1 - side]] = BLOCKED
-        found, reached = _augment(exits, offsets, chosen, slack, via, queue, u64(loose[side]))
+        ending, reached, _ = augment(
+            exits, offsets, chosen, slack, via, queue, loose[side], limit, -1, 0
+        )
         via[cell] = via[other] = 0
         work += reached
-        if found:
+        if ending == FOUND:
             return work
     _toggle(offsets, chosen, cell, move)
     for side in range(2):
@@ -291,47 +326,42 @@ def force_move(
     return -work
 
 
-@kernel("i8[:, ::1](u1[::1], i8[::1], u1[::1], u4[::1], u4[::1], u4[::1], u4[::1], u8[::1], i8)")
+@kernel(f"i8[:, ::1](u1[::1], i8[::1], u1[::1], {PIECES}, u4, u8[::1])")
 def bridges(
-    exits: Any,
-    offsets: Any,
-    chosen: Any,
-    piece_of: Any,
-    leader: Any,
-    order: Any,
-    bounds: Any,
-    state: Any,
-    main: int,
-) -> Any:
-    """For each group of pieces but that of piece `main`, a random (cell, move) that leaves it."""
+    exits: Any, offsets: Any, chosen: Any, order: Any, segment_of: Any, spans: Any,
+    piece_of: Any, leader: Any, main: Any, state: Any,
+) -> Any:  # fmt: skip
+    """For each group after `merge`, but that of `main`, a random (cell, move) that leaves it."""
     picks = np.empty((len(leader), 2), np.int64)
     seen = np.zeros(len(leader), np.int64)
-    skipped = _group(leader, np.uint32(main))
-    for piece in range(1, len(leader)):
-        group = _group(leader, np.uint32(piece))
-        if group == skipped:
+    for segment in range(len(piece_of)):
+        group = leader[piece_of[segment]]
+        if group == main:
             continue
-        for cell in order[bounds[piece - 1] : bounds[piece]]:
+        for cell in order[spans[segment, 0] : spans[segment, 1]]:
             across = u64(exits[cell] ^ chosen[cell])
             while across:
                 move = _lowest(across)
                 across &= across - u64(1)
-                if _group(leader, piece_of[_step(offsets, cell, move)]) != group:
+                if leader[piece_of[segment_of[_step(offsets, cell, move)]]] != group:
                     seen[group] += 1
                     if _random_below(state, seen[group]) == 0:  # reservoir sampling
                         picks[group, 0], picks[group, 1] = cell, move
     return picks[np.flatnonzero(seen)]
 
 
-@kernel("i8(i8[::1], u1[::1], u1[::1], u1[::1], u4[::1], i8)")
-def flood(offsets: Any, outward: Any, back: Any, via: Any, queue: Any, root: int) -> int:
-    """Mark in `via` what the root's colour (1) reaches by `outward`, and the other (2) by `back`.
+@kernel("UniTuple(i8, 2)(i8[::1], u1[::1], u1[::1], u1[::1], u4[::1], i8, i8)")
+def flood(
+    offsets: Any, outward: Any, back: Any, via: Any, queue: Any, root: int, limit: int
+) -> tuple[int, int]:
+    """Find what the root's colour reaches by `outward` moves, and the other by `back` moves.
 
-    Returns the number of cells reached. They stay in `queue`.
+    Returns the number of cells, and how many have the root's colour: `queue` begins with those.
+    The flood stops at `limit` cells.
     """
     queue[0], via[root] = root, 1
     head, tail = 0, 1
-    while head < tail:
+    while head < tail < limit:
         cell = queue[head]
         head += 1
         moves = u64(outward[cell] if via[cell] == 1 else back[cell])
@@ -341,4 +371,11 @@ def flood(offsets: Any, outward: Any, back: Any, via: Any, queue: Any, root: int
             if not via[target]:
                 queue[tail], via[target] = target, 3 - via[cell]
                 tail += 1
-    return tail
+    alike = 0
+    for index in range(tail):
+        cell = queue[index]
+        if via[cell] == 1:
+            queue[index], queue[alike] = queue[alike], cell
+            alike += 1
+        via[cell] = 0
+    return tail, alike
