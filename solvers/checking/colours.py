@@ -60,4 +60,7 @@ def _colour_short_of_moves(problem: Problem, surplus_of_ones: int) -> Squares:
     cols = problem.colour(0, np.arange(problem.cols)) == (extra_need > 0)
     members = rows[:, None] ^ cols
     members[tuple(problem.hole_array.T)] = False
-    return np.stack(np.divmod(np.flatnonzero(members).astype(np.int32), problem.cols), axis=1)
+    cells = np.flatnonzero(members).astype(np.int32)
+    row = cells // problem.cols  # several times faster than np.divmod
+    cells -= row * problem.cols
+    return np.stack([row, cells], axis=1)
