@@ -49,7 +49,7 @@ def _checked_cases(table: dict[str, Any]) -> dict[str, Any]:
     return table
 
 
-File = Annotated[Any, AfterValidator(_file_or_problem), PlainSerializer(str)]
+File = Annotated[Any, AfterValidator(_file_or_problem), PlainSerializer(lambda file: str(file))]
 Generator = Annotated[dict[str, Any], AfterValidator(_checked_cases)]
 Seconds = Annotated[float, Field(gt=0, le=1e7)]
 Count = Annotated[int, Field(ge=1, le=10**9)]
