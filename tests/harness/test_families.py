@@ -10,7 +10,7 @@ from experiments.study.generate import FAMILIES, cases, make
 from experiments.study.instances import expand
 from experiments.study.known import by_counting
 from experiments.study.settings import find_study, read_study
-from solvers import Problem, check_certificate, colour_counts, validate, verdict
+from solvers import Problem, check_certificate, colour_counts, solve, validate, verdict
 from solvers.encodings.circuit import checked_circuit
 
 # A change of any instance needs a new version of the study, with a new line here.
@@ -76,6 +76,22 @@ def test_the_graphs_are_those_that_the_theorems_speak_of():
     assert nx.girth(nx.Graph(snark.edges.tolist())) == 5
     for problem in petersen, snark:
         assert {len(problem.neighbours(node)) for node in problem.nodes} == {3}
+
+
+@pytest.mark.parametrize(
+    ("family", "values"),
+    [
+        ("petersen", {"n": list(range(5, 18))}),
+        ("snark", {"n": [3, 5, 7]}),
+        ("leaper", {"short": [1, 2, 3], "long": [2, 4]}),
+        ("rooms", {"size": ["5x10", "6x12"], "doors": [2, 3], "seed": [1, 2]}),
+    ],
+)
+def test_a_solver_agrees_with_the_answers_that_have_no_evidence(family, values):
+    answered = [each for each in made(family, **values) if each.known]
+    assert len(answered) >= 3
+    for problem, known in answered:
+        assert solve(problem, "asp").status == ("solved" if known.has_tour else "infeasible")
 
 
 SMALL = st.integers(1, 14)
