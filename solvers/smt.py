@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,6 @@ from solvers.encodings.circuit import Flags, checked_circuit
 from solvers.encodings.files import lines
 from solvers.encodings.formula import Block, Formula
 from solvers.engines.lazy import solve_with_cuts
-from solvers.engines.native import run_stoppably
 from solvers.engines.options import require_one_of, tuning_words
 from solvers.model import AnyProblem
 
@@ -69,18 +69,22 @@ class _Z3:
             self.solver.from_string(re.sub(r"x-(\d+)", r"(not x\1)", text))
 
     def add(self, clauses: Iterable[Block]) -> None:
-        for block in clauses:
-            self._read(lines(f"(assert (or false{' x%d' * block.shape[1]}))", block))
+        texts = (lines(f"(assert (or false{' x%d' * block.shape[1]}))", block) for block in clauses)
+        self._read(chain.from_iterable(texts))
+
+    def stop(self) -> None:
+        self.solver.interrupt()
+
+    def report(self) -> None:
+        counts = dict(iter(self.solver.statistics()))
+        self.budget.nodes, self.budget.conflicts = (
+            counts.get(name, 0) + counts.get(f"sat {name}", 0)
+            for name in ("decisions", "conflicts")
+        )
 
     def solve(self) -> Flags | None:
-        try:
-            answer = run_stoppably(self.solver.check, self.solver.interrupt, self.budget)
-        finally:
-            counts = dict(iter(self.solver.statistics()))
-            self.budget.nodes, self.budget.conflicts = (
-                counts.get(name, 0) + counts.get(f"sat {name}", 0)
-                for name in ("decisions", "conflicts")
-            )
+        answer = self.solver.check()
+        self.budget.check()
         if answer == z3.unsat:
             return None
         if answer != z3.sat:

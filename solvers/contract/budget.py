@@ -51,6 +51,8 @@ class SearchClock:
 class Budget:
     """What a backend is given beside its problem: a clock, a seed, and counters to add to."""
 
+    pauses = False  # `check` may also hand the core to another method for a while
+
     def __init__(
         self, time_limit: float | None = None, seed: int = 0, clock: SearchClock | None = None
     ) -> None:

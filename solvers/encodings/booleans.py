@@ -1,7 +1,7 @@
 """A circuit as Booleans, in four ways. SAT, SMT and MIP engines share them."""
 
 from collections.abc import Callable
-from itertools import combinations
+from itertools import combinations, pairwise
 from math import lcm
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from solvers.encodings.circuit import Circuit, Flags, Indices
 from solvers.encodings.formula import Block, Formula, grouped
+from solvers.kernels.parts import components, crossings
 
 # A linear-feedback shift register of so many bits has a period of 2**bits - 1, with this tap.
 TAPS = {2: 0, 3: 1, 4: 2, 5: 2, 7: 5, 11: 8}
@@ -26,27 +27,21 @@ class Encoding:
         self.pairs = circuit.edges[:0]  # and the edge, arc or (position, node) of each
 
     def chosen(self, solution: Flags) -> Indices:
-        return self.pairs[solution[self.used - 1]]
+        return self.pairs.compress(solution[self.used - 1], axis=0)
 
     def cuts(self, solution: Flags) -> list[Block]:
         """Clauses that rule out the solution's subtours, if it has any."""
-        return []
+        if not self.is_lazy:
+            return []
+        subtour = components(self.circuit.size, self.chosen(solution))
+        return self.cuts_around(subtour) if subtour.any() else []
+
+    def cuts_around(self, part: Indices) -> list[Block]:
+        """Clauses that join each part to the rest, given each node's part, from 0."""
+        raise NotImplementedError
 
     def tour(self, solution: Flags) -> Any:
         return self.circuit.tour_along(self.chosen(solution))
-
-    def _cuts_between(
-        self, solution: Flags, pairs: Indices, used: Indices, sides: int
-    ) -> list[Block]:
-        """For each subtour, the variables of the pairs that leave it; with two sides, or enter."""
-        subtour = self.circuit.subtours(self.chosen(solution))
-        if not subtour.any():
-            return []
-        number = np.cumsum(subtour == np.arange(len(subtour)))[subtour] - 1
-        ends = number[pairs]
-        across = ends[:, 0] != ends[:, 1]
-        keys, variables = ends[across, :sides].ravel(), used[across].repeat(sides)
-        return list(grouped(keys, variables, int(number.max()) + 1))
 
 
 class Positions(Encoding):
@@ -70,9 +65,8 @@ class Arcs(Encoding):
         super().__init__(circuit)
         self.pairs, self.used = circuit.arcs, _choose_arcs(self.formula, circuit)
 
-    def cuts(self, solution: Flags) -> list[Block]:
-        leaving = self._cuts_between(solution, self.pairs, self.used, sides=1)
-        return leaving + self._cuts_between(solution, self.pairs[:, ::-1], self.used, sides=1)
+    def cuts_around(self, part: Indices) -> list[Block]:
+        return borders(part, self.pairs, self.used, are_arcs=True)
 
 
 class Edges(Encoding):
@@ -90,8 +84,8 @@ class Edges(Encoding):
             self.pairs, self.used = circuit.arcs, _choose_arcs(formula, circuit)
             formula.add(-self.used, self.edge_used[_find(circuit, edges, np.sort(self.pairs))])
 
-    def cuts(self, solution: Flags) -> list[Block]:
-        return self._cuts_between(solution, self.circuit.edges, self.edge_used, sides=2)
+    def cuts_around(self, part: Indices) -> list[Block]:
+        return borders(part, self.circuit.edges, self.edge_used)
 
 
 class ChineseRemainder(Encoding):
@@ -122,6 +116,13 @@ class ChineseRemainder(Encoding):
             add(unused[:, None], sign * old[:, :-1], -sign * new[:, 1:])
             for tap in 1, -1:  # the new first bit is the exclusive or of the last and the tap
                 add(unused, sign * old[:, -1], tap * old[:, TAPS[bits]], -sign * tap * new[:, 0])
+
+
+def borders(part: Indices, pairs: Indices, names: Indices, are_arcs: bool = False) -> list[Block]:
+    """For each part, a row with the names of the pairs of nodes that cross its border."""
+    members, bounds = crossings(part, pairs, are_arcs)
+    row = names[members][None]
+    return [row[:, first:last] for first, last in pairwise(bounds.tolist())]
 
 
 def _period(bits: int) -> int:

@@ -42,13 +42,14 @@ class Circuit:
     An open tour is closed through three added nodes: last square, exit, link, entry, first square.
     A node's position counts along the cycle from the `origin`. The seed shuffles the nodes'
     numbers, which changes the search of an engine that has no randomness of its own.
+    With no seed, they keep the problem's order.
     """
 
-    def __init__(self, problem: AnyProblem, seed: int = 0) -> None:
+    def __init__(self, problem: AnyProblem, seed: int | None = 0) -> None:
         self.problem = problem
         self.size = problem.size + (0 if problem.closed else 3)
         self.is_oriented = bool(problem.clues or problem.given_moves)
-        numbers = _shuffled(problem.size, seed)
+        numbers = np.arange(problem.size) if seed is None else _shuffled(problem.size, seed)
         self._unshuffled = np.argsort(numbers)
         if isinstance(problem, GraphProblem):
             edges = numbers[problem.edges]
@@ -139,23 +140,14 @@ class Circuit:
         """For each position, the nodes that may be there."""
         return [np.flatnonzero(nodes).tolist() for nodes in self.may_be_at]
 
-    def subtours(self, edges: Indices) -> Indices:
-        """The lowest node of each node's cycle, for edges or arcs that give every node two."""
-        neighbours = self._neighbours(edges)
-        # Walker 2v + k leaves node v by its edge k. Each round doubles how far it has looked.
-        lowest, ahead = np.arange(2 * self.size) // 2, neighbours.ravel()
-        following = 2 * ahead + (neighbours[ahead, 0] == lowest)
-        for _ in range(self.size.bit_length()):
-            lowest, following = np.minimum(lowest, lowest[following]), following[following]
-        return np.minimum(lowest[::2], lowest[1::2])
-
-    def _neighbours(self, edges: Indices) -> Indices:
+    def neighbours_along(self, edges: Indices) -> Indices:
+        """Each node's two neighbours. For arcs, its successor comes first."""
         ends = np.concatenate([edges, edges[:, ::-1]])
         return ends[np.argsort(ends[:, 0], kind="stable"), 1].reshape(self.size, 2)
 
     def tour_along(self, edges: Indices) -> Any:
         """The tour that a cycle's edges make. If it is oriented, they are its arcs."""
-        neighbours = self._neighbours(edges)
+        neighbours = self.neighbours_along(edges)
         sums, first = neighbours.sum(1).tolist(), self.anchors.get(1, neighbours[self.origin, 0])
         cycle = [self.origin, int(first)]
         for _ in range(self.size - 2):

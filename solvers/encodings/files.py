@@ -22,10 +22,18 @@ def lines(template: str, rows: Block) -> Iterator[str]:
         yield template * len(some) % tuple(some.ravel().tolist())
 
 
+def dimacs_header(variables: int, clauses: list[Block]) -> str:
+    return f"p cnf {variables} {sum(map(len, clauses))}\n"
+
+
+def clause_lines(block: Block) -> Iterator[str]:
+    return lines("%d " * block.shape[1] + "0\n", block)
+
+
 def dimacs(variables: int, clauses: list[Block]) -> Iterator[str]:
-    yield f"p cnf {variables} {sum(map(len, clauses))}\n"
+    yield dimacs_header(variables, clauses)
     for block in clauses:
-        yield from lines("%d " * block.shape[1] + "0\n", block)
+        yield from clause_lines(block)
 
 
 def hcp(circuit: Circuit) -> Iterator[str]:

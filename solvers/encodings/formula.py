@@ -1,8 +1,9 @@
 """Constraints on Booleans, held in arrays: clauses, and "exactly k of these"."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import combinations
-from math import prod
+from math import comb, prod
 from typing import Any
 
 import numpy as np
@@ -56,8 +57,8 @@ class Formula:
             if block.shape[1] < amount:
                 plain.clauses.append(np.empty((1, 0), np.intp))
             elif block.shape[1] <= SPELLED_OUT[amount]:
-                plain.clauses.append(_subsets(block, block.shape[1] - amount + 1))
-                plain.clauses.append(_subsets(-block, amount + 1))
+                plain.clauses.append(subsets(block, block.shape[1] - amount + 1))
+                plain.clauses.append(subsets(-block, amount + 1))
             else:
                 plain._count(amount, block)
         plain.clauses += self.clauses
@@ -82,6 +83,12 @@ class Formula:
         self.add(seen[-1, :, -1])
 
 
-def _subsets(block: Block, size: int) -> Block:
-    columns = np.array([*combinations(range(block.shape[1]), size)], np.intp).reshape(-1, size)
-    return block[:, columns].reshape(-1, size)
+def subsets(block: Block, size: int) -> Block:
+    """A row for each choice of `size` literals from each row."""
+    columns = _choices(block.shape[1], size)
+    return block[:, columns].reshape(len(block) * len(columns), size)
+
+
+@cache
+def _choices(width: int, size: int) -> Block:
+    return np.array([*combinations(range(width), size)], np.intp).reshape(comb(width, size), size)

@@ -7,6 +7,7 @@ from solvers.contract.budget import Budget
 from solvers.encodings.booleans import Encoding
 from solvers.encodings.circuit import Flags
 from solvers.encodings.formula import Block
+from solvers.engines.native import run_stoppably
 from solvers.model.result import NoTour
 
 
@@ -16,16 +17,32 @@ class ClauseEngine(Protocol):
     def add(self, clauses: Iterable[Block]) -> None: ...
 
     def solve(self) -> Flags | None:
-        """A solution, or None if there is none."""
+        """A solution, or None if there is none. Raises OutOfTime once it has been stopped."""
+
+    def stop(self) -> None:
+        """Called from another thread."""
+
+    def report(self) -> None:
+        """Give the budget its counts."""
 
 
 def solve_with_cuts(encoding: Encoding, engine: ClauseEngine, budget: Budget) -> Any:
-    """The tour, from an engine that holds the encoding's formula. Raises NoTour."""
-    rounds = 0
-    budget.cut_rounds = 0 if encoding.is_lazy else None
-    while (solution := engine.solve()) is not None:
-        if not (cuts := encoding.cuts(solution)):
-            return encoding.tour(solution)
-        budget.cut_rounds = rounds = rounds + 1
-        engine.add(cuts)
-    raise NoTour(reason=f"{engine.name} proved the formula unsatisfiable")
+    """The tour, from an engine that holds the encoding's formula. Raises NoTour.
+
+    Finding cuts counts as search, as it does in a MIP solver. It is compiled, and a small part.
+    """
+
+    def search() -> Flags | None:
+        budget.cut_rounds = 0 if encoding.is_lazy else None
+        while (solution := engine.solve()) is not None and (cuts := encoding.cuts(solution)):
+            budget.cut_rounds = (budget.cut_rounds or 0) + 1
+            engine.add(cuts)
+        return solution
+
+    try:
+        solution = run_stoppably(search, engine.stop, budget)
+    finally:
+        engine.report()
+    if solution is None:
+        raise NoTour(reason=f"{engine.name} proved the formula unsatisfiable")
+    return encoding.tour(solution)

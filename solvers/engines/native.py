@@ -3,17 +3,22 @@
 import subprocess
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
-from threading import TIMEOUT_MAX, Thread, Timer
+from tempfile import TemporaryFile
+from threading import Thread
+from time import perf_counter
 from typing import TypeVar
 
 from solvers.contract.budget import Budget
 from solvers.contract.processes import kill_family
 
 Answer = TypeVar("Answer")
+TICK = 0.05  # seconds; on Windows, only a wait that ends lets Ctrl-C through
 
 
 def run_stoppably(work: Callable[[], Answer], stop: Callable[[], object], budget: Budget) -> Answer:
     """Search in a thread, while this one waits for the answer, the time limit or Ctrl-C."""
+    if budget.pauses:  # it is in a thread already, and `check` must be called there
+        return work()
     future: Future[Answer] = Future()
 
     def run() -> None:
@@ -27,11 +32,12 @@ def run_stoppably(work: Callable[[], Answer], stop: Callable[[], object], budget
 
     try:  # with an executor, Ctrl-C could come before we held the future
         Thread(target=run).start()
-        while not wait([future], min(0.05, budget.remaining())).done:
+        while not wait([future], min(TICK, budget.remaining())).done:
             budget.check()
     finally:
         # A solver that has not yet begun its search misses a single request.
         while not (future.cancel() or future.done()):
+            budget.deadline = min(budget.deadline, perf_counter())  # for work that calls `check`
             stop()
             wait([future], 0.005)
     return future.result()
@@ -39,21 +45,18 @@ def run_stoppably(work: Callable[[], Answer], stop: Callable[[], object], budget
 
 def output_of(command: Sequence[str], budget: Budget) -> list[str]:
     """Run a program, and return the lines that it prints, errors too. It ends with the run."""
-    with subprocess.Popen(
-        command,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-    ) as process:
-        assert process.stdout
-        alarm = Timer(min(budget.remaining(), TIMEOUT_MAX), kill_family, [process.pid])
-        try:
-            alarm.start()
-            printed = list(process.stdout)
-        finally:
-            alarm.cancel()
-            kill_family(process.pid)
-    budget.check()
-    return printed
+    with TemporaryFile("w+", encoding="utf-8", errors="replace") as printed:
+        with subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=printed, stderr=printed
+        ) as process:
+            waiting = Thread(target=process.wait)  # a wait with a timeout would poll
+            try:
+                waiting.start()
+                while process.returncode is None:
+                    budget.check()
+                    waiting.join(min(TICK, budget.remaining()))
+            finally:
+                if process.returncode is None:
+                    kill_family(process.pid)
+        printed.seek(0)
+        return printed.readlines()

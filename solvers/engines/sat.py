@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Event
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,9 @@ from pysat import solvers as pysat
 
 from solvers.contract.budget import Budget
 from solvers.encodings.circuit import Flags
-from solvers.encodings.files import dimacs
+from solvers.encodings.files import clause_lines, dimacs_header
 from solvers.encodings.formula import Block
-from solvers.engines.native import output_of, run_stoppably
+from solvers.engines.native import output_of
 
 LIBRARY = {
     "cadical": ("CaDiCaL 1.9.5", pysat.Cadical195),
@@ -22,7 +21,9 @@ LIBRARY = {
     "kissat": ("Kissat 4.0.4", pysat.Kissat404),
     "minisat": ("MiniSat 2.2", pysat.Minisat22),
 }
-CONFLICTS = 2000  # in a slice: CaDiCaL holds the GIL, and cannot be interrupted
+# CaDiCaL holds the GIL and cannot be interrupted, so it works in slices: of this many conflicts,
+# divided by the variables.
+CONFLICTS = 20_000_000
 CHUNK = 1 << 14  # clauses between looks at the clock
 
 
@@ -50,44 +51,39 @@ class Incremental:
             deque(map(self.solver.add_clause, chunk), maxlen=0)
 
     def solve(self) -> Flags | None:
-        stopped = Event()
+        satisfiable = None
+        while satisfiable is None:
+            self.budget.check()
+            if self.engine == "cadical":
+                self.solver.conf_budget(max(CONFLICTS // max(self.variables, 10_000), 100))
+            satisfiable = self.solver.solve_limited(expect_interrupt=True)
+        return _flags(self.solver.get_model(), self.variables) if satisfiable else None
 
-        def stop() -> None:
-            stopped.set()
-            if self.engine != "cadical":
-                self.solver.interrupt()
+    def stop(self) -> None:
+        if self.engine in ("glucose", "minisat"):
+            self.solver.interrupt()
 
-        def search() -> bool | None:
-            answer = None
-            while answer is None and not stopped.is_set():
-                if self.engine == "cadical":
-                    self.solver.conf_budget(CONFLICTS)
-                answer = self.solver.solve_limited(expect_interrupt=True)
-            return answer
-
-        try:  # in the main thread, PySAT would turn Ctrl-C into an error of its own
-            satisfiable = run_stoppably(search, stop, self.budget)
-        finally:
+    def report(self) -> None:
+        if self.engine != "kissat":  # it counts nothing
             counts = self.solver.accum_stats()
             self.budget.nodes, self.budget.conflicts = counts["decisions"], counts["conflicts"]
-        return _flags(self.solver.get_model(), self.variables) if satisfiable else None
 
 
 class Kissat(Incremental):
-    """It takes no clause after a search, so each round starts afresh. It counts nothing."""
+    """It takes no clause after a search, so each round starts afresh."""
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.clauses: list[Block] = []
 
     def add(self, clauses: Iterable[Block]) -> None:
+        if self.clauses:
+            self._start()
         self.clauses += clauses
+        super().add(self.clauses)
 
     def solve(self) -> Flags | None:
-        self._start()
-        super().add(self.clauses)
-        satisfiable = run_stoppably(self.solver.solve, lambda: None, self.budget)
-        return _flags(self.solver.get_model(), self.variables) if satisfiable else None
+        return _flags(self.solver.get_model(), self.variables) if self.solver.solve() else None
 
 
 class Program:
@@ -96,19 +92,21 @@ class Program:
     def __init__(self, path: str, variables: int, budget: Budget) -> None:
         self.path, self.name, self.variables, self.budget = path, Path(path).name, variables, budget
         self.clauses: list[Block] = []
+        self.texts: list[str] = []
 
     def add(self, clauses: Iterable[Block]) -> None:
-        self.clauses += clauses
+        for block in clauses:
+            self.clauses.append(block)
+            for text in clause_lines(block):
+                self.budget.check()
+                self.texts.append(text)
 
     def solve(self) -> Flags | None:
         with TemporaryDirectory() as folder:
             path = Path(folder, "formula.cnf")
             with path.open("w", encoding="utf-8") as file:
-                for text in dimacs(self.variables, self.clauses):
-                    self.budget.check()
-                    file.write(text)
-            with self.budget.searching():
-                lines = output_of([self.path, str(path)], self.budget)
+                file.writelines([dimacs_header(self.variables, self.clauses), *self.texts])
+            lines = output_of([self.path, str(path)], self.budget)
         verdicts = {line[2:].strip() for line in lines if line.startswith("s ")}
         if verdicts == {"UNSATISFIABLE"}:
             return None
@@ -124,6 +122,12 @@ class Program:
                 raise ChildProcessError(f"the values from {self.name} do not satisfy the formula")
         return solution
 
+    def stop(self) -> None:
+        """It watches the budget."""
+
+    def report(self) -> None:
+        """It counts nothing."""
+
 
 def _chunks(blocks: Iterable[Block]) -> Iterator[Iterable[Any]]:
     for block in blocks:
@@ -138,6 +142,6 @@ def _chunks(blocks: Iterable[Block]) -> Iterator[Iterable[Any]]:
 
 
 def _flags(literals: list[int], variables: int) -> Flags:
-    values, solution = np.array(literals, np.intp), np.zeros(variables, np.bool_)
+    values, solution = np.fromiter(literals, np.intp), np.zeros(variables, np.bool_)
     solution[values[(values > 0) & (values <= variables)] - 1] = True
     return solution

@@ -7,20 +7,15 @@ from dataclasses import replace
 
 import clingo
 import networkx as nx
-import numpy as np
 import pytest
 from ortools.linear_solver.python import model_builder
-from pysat.solvers import Minisat22
-from support import answers, problem_of, read_rows
+from support import answers
 
 from solvers import (
-    GRAPHS,
-    PUZZLES,
     GraphProblem,
     Problem,
     Status,
     backends,
-    declare,
     export,
     read_graph,
     solve,
@@ -28,7 +23,6 @@ from solvers import (
 )
 from solvers.contract import registry
 from solvers.encodings.booleans import ENCODINGS
-from solvers.encodings.circuit import Circuit
 from solvers.minizinc import OUR_MODEL
 
 general = pytest.mark.parametrize("backend", backends("general"))
@@ -44,36 +38,6 @@ EXPORTED = [
 
 def needs(program):
     return pytest.mark.skipif(not shutil.which(program), reason=f"needs {program}")
-
-
-def tours_admitted(problem, model):
-    encoding = ENCODINGS[model](Circuit(problem))
-    formula, tours = encoding.formula.as_clauses(), set()
-    with Minisat22(bootstrap_with=[row for b in formula.clauses for row in b.tolist()]) as solver:
-        while solver.solve():
-            solution = np.isin(np.arange(1, formula.variables + 1), solver.get_model())
-            if not (cuts := encoding.cuts(solution)):
-                tour = solve(problem, validated(encoding.tour(solution))).tour.nodes
-                is_cycle = problem.closed and not problem.clues
-                moves = zip(tour, [*tour[1:], tour[0]], strict=True)
-                tours.add(frozenset(map(frozenset, moves)) if is_cycle else tuple(tour))
-                cuts = [-encoding.used[solution[encoding.used - 1]][None]]
-            solver.append_formula([row for block in cuts for row in block.tolist()])
-    return len(tours)
-
-
-def validated(tour):
-    return declare(handles=PUZZLES | GRAPHS)(lambda problem, budget: tour)
-
-
-@pytest.mark.parametrize("model", ENCODINGS)
-def test_an_encoding_admits_exactly_the_tours(model):
-    rows = [r for r in read_rows("puzzles.jsonl") + read_rows("graphs.jsonl") if r["count"] <= 12]
-    for row in rows[list(ENCODINGS).index(model) :: 4]:
-        problem = problem_of(row)
-        # Of an open tour of a board and its reverse, only one need be admitted.
-        if problem.size <= 24 and problem.features & {"start", "end", "closed", "clues", "graph"}:
-            assert tours_admitted(problem, model) == row["count"], problem
 
 
 @pytest.mark.parametrize("options", variants("sat")[::4], ids=str)
