@@ -1,0 +1,1 @@
+"""The methods among which `auto` shares its time."""
