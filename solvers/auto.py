@@ -1,28 +1,42 @@
-"""The best method for each problem: theorems, then a construction, then an exact solver."""
+"""The best method for each problem: theorems, a construction, or several searches in turns."""
 
 from dataclasses import replace
+from functools import partial
+from itertools import count
 from typing import Any
 
-from solvers import sat, tiling, twofactor
+from solvers import frontier, sat, tiling, twofactor
 from solvers.checking.theorems import verdict
-from solvers.contract.budget import Budget, require_at_most
-from solvers.contract.declaration import BOARDS, GRAPHS, PUZZLES, Description, declare
+from solvers.contract.budget import Budget
+from solvers.contract.declaration import GRAPHS, PUZZLES, Description, declare
 from solvers.contract.solving import solver_for
-from solvers.model import AnyProblem
-from solvers.model.problem import Problem
+from solvers.model import AnyProblem, Problem
 from solvers.model.result import NoTour
+from solvers.portfolio.graphs import solve_as_graph
+from solvers.portfolio.obstacles import refute_near
+from solvers.portfolio.turns import Method, first_answer
 
-TRIES = 3  # of twofactor on a large board, where they are cheap beside an exact solver
-MAX_EXACT_SQUARES = 1000 * 1000  # the formula takes kilobytes a square
+HEAD_START = 4  # stalled rounds of twofactor, before other methods get a turn
+MAX_AS_GRAPH = 250 * 250  # squares; the graph's methods take kilobytes for each
+MIN_FOR_WINDOWS = 50 * 50
+NARROW = 13  # the frontier's width
+
+
+def _unstoppable(problem: AnyProblem) -> bool:
+    is_matched = isinstance(problem, Problem) and not problem.given_moves
+    return problem.size > 20 * 20 if problem.clues else problem.size > 150 * 150 and not is_matched
 
 
 @declare(
     handles=PUZZLES | GRAPHS,
-    description=Description("Existence theorems, then tiling, twofactor and sat."),
+    description=Description("Theorems and stored blocks, then several searches in turns."),
+    unstoppable=_unstoppable,
 )
 def find_tour(problem: AnyProblem, budget: Budget) -> Any:
-    if not isinstance(problem, Problem) or not problem.features <= BOARDS:
-        return sat.find_tour(problem, budget)
+    if not isinstance(problem, Problem):
+        return solve_as_graph(problem, budget)
+    if problem.clues or problem.given_moves:
+        return _solve_puzzle(problem, budget)
     has_tour, reason = verdict(problem)
     if has_tour is False:
         raise NoTour(reason=reason, by_check=True)
@@ -30,12 +44,51 @@ def find_tour(problem: AnyProblem, budget: Budget) -> Any:
         return tiling.find_tour(problem, budget)
     if has_tour:
         return tiling.find_tour(replace(problem, start=problem.end, end=None), budget)[::-1]
-    for _ in range(TRIES if problem.size > 150 * 150 else 1):
-        if (tour := twofactor.find_tour(problem, budget)) is not None:
-            return tour
-        budget.seed += 1
-    require_at_most(MAX_EXACT_SQUARES, problem.size)
-    return sat.find_tour(problem, budget)
+    return _solve_board(problem, budget)
+
+
+def _solve_board(problem: Problem, budget: Budget) -> Any:
+    stalls = twofactor.rounds(problem, budget, budget.seed)
+    try:
+        while (stall := next(stalls)).rounds < HEAD_START:
+            pass
+    except StopIteration as finished:
+        return finished.value
+    stalls.close()
+
+    def restart_twofactor(turn: Budget) -> Any:
+        nonlocal stall
+        attempt = 0
+        while True:
+            attempt += 1
+            stalls = twofactor.rounds(problem, turn, turn.seed + attempt)
+            try:
+                while (stall := next(stalls)).rounds < 20 * attempt:
+                    turn.check()
+            except StopIteration as finished:
+                return finished.value
+
+    def look_near_the_stall(turn: Budget) -> None:
+        for radius in count(2 * problem.leaper[1], problem.leaper[1]):
+            centre = tuple(stall.squares[len(stall.squares) // 2].tolist())
+            if not refute_near(problem, centre, radius, turn):
+                return
+
+    methods = [Method(look_near_the_stall)] if problem.size >= MIN_FOR_WINDOWS else []
+    methods.append(Method(restart_twofactor))
+    if problem.size <= MAX_AS_GRAPH:
+        methods.append(Method(partial(solve_as_graph, problem), 8))
+    if frontier.width(problem) <= NARROW:
+        methods.append(Method(partial(frontier.find_tour, problem), 8))
+    return first_answer(methods, budget)
+
+
+def _solve_puzzle(problem: Problem, budget: Budget) -> Any:
+    def refute_the_board(turn: Budget) -> None:
+        find_tour(replace(problem, clues={}, given_moves=frozenset()), turn)
+
+    methods = [Method(partial(sat.find_tour, problem), 8), Method(refute_the_board)]
+    return first_answer(methods, budget)
 
 
 solve = solver_for(find_tour)

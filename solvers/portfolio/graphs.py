@@ -1,0 +1,58 @@
+"""Any problem with no clues or given moves, as a graph: reduced, then searched in turns."""
+
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from solvers.checking.certificate import InvalidCertificate, check_certificate
+from solvers.contract.budget import Budget
+from solvers.encodings.circuit import Indices, checked_circuit
+from solvers.kernels.parts import components
+from solvers.model import AnyProblem, GraphProblem
+from solvers.model.result import NoTour
+from solvers.portfolio.cover import Adjacency, search_locally
+from solvers.portfolio.cutting import cut_and_merge
+from solvers.portfolio.eliminating import eliminate
+from solvers.portfolio.reducing import cycle_by_pieces
+from solvers.portfolio.relaxing import branch_and_cut
+from solvers.portfolio.turns import Method, first_answer
+
+# Each is quick where the others are not: on small cuts, on many cycles, on puzzles, on counting.
+METHODS = eliminate, search_locally, cut_and_merge, branch_and_cut
+SHARES_ON_A_GRAPH = 4, 0.5, 4, 0.5
+SHARES_ON_A_BOARD = 2, 0.2, 2, 4  # on which twofactor has stalled, mostly for lack of a tour
+
+
+def solve_as_graph(problem: AnyProblem, budget: Budget) -> Any:
+    """The tour. Raises NoTour."""
+
+    shares = SHARES_ON_A_GRAPH if isinstance(problem, GraphProblem) else SHARES_ON_A_BOARD
+
+    def search(piece: Adjacency) -> Indices:
+        methods = list(map(Method, (partial(method, piece) for method in METHODS), shares))
+        return first_answer(methods, budget)
+
+    try:
+        circuit = checked_circuit(problem, budget.seed)
+        used = cycle_by_pieces(Adjacency(circuit.size, circuit.edges), search, budget)
+    except NoTour as proof:
+        if isinstance(problem, GraphProblem):
+            proof.certificate = _certificate(problem)
+        raise
+    return circuit.tour_along(circuit.edges[used])
+
+
+def _certificate(problem: GraphProblem) -> list[Any] | None:
+    """A set of nodes that shows by counting that there is no tour, if a simple one does."""
+    size, edges = problem.size, problem.edges.astype(np.intp)
+    degree = np.bincount(edges.ravel(), minlength=size)
+    # With each node doubled and each edge crossing over, the parts of a bipartite graph separate.
+    doubled = components(2 * size, np.concatenate([edges + [0, size], edges + [size, 0]]))  # noqa: RUF005
+    like_first = doubled[:size] == 0
+    for members in degree < 2, components(size, edges) == 0, like_first, ~like_first, degree < 3:
+        with suppress(InvalidCertificate):
+            nodes = [problem.nodes[index] for index in np.flatnonzero(members).tolist()]
+            return check_certificate(problem, nodes).squares
+    return None
