@@ -1,5 +1,6 @@
 """A study's report: as Python values, and as the files of its folder."""
 
+import gc
 import re
 import shutil
 import textwrap
@@ -106,8 +107,18 @@ class Report:
 
     def write(self, folder: Path) -> None:
         """Write every file, or raise ValueError if one of the user's is in the way."""
-        analysis, output = self.analysis, Output(folder, "report")
         check_folder(folder)
+        output = Output(folder, "report")
+        # Drawing makes many objects, and each sweep for garbage would visit all that is imported.
+        gc.freeze()
+        try:
+            output.write(self._files(output))
+        finally:
+            gc.unfreeze()
+        self.page = folder / "report.html"
+
+    def _files(self, output: Output) -> dict[str, bytes]:
+        analysis = self.analysis
         frames = {
             "runs.csv": analysis.results.runs.drop(columns=["position", "current"]),
             "summary.csv": analysis.summary,
@@ -141,8 +152,7 @@ class Report:
                 latex=lambda table: (PREAMBLE + latex_table(table, conditions)).encode(),
             ),
         }
-        output.write(files | {name: text.encode(errors="replace") for name, text in texts.items()})
-        self.page = folder / "report.html"
+        return files | {name: text.encode(errors="replace") for name, text in texts.items()}
 
     def _render(self, page: str, **values: Any) -> str:
         # Whatever a template prints is escaped for its format, so no place can be forgotten.

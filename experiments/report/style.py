@@ -12,8 +12,10 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator
+from PIL import Image
 
 from experiments.report.words import duration, name_parts, printable
 
@@ -46,8 +48,8 @@ SETTINGS: Any = {
     "pdf.fonttype": 42,  # many publishers refuse the default, type 3
 }
 
+DPI = 150
 NO_METADATA: dict[str, Any] = {
-    "png": {"Software": None},
     "svg": {"Date": None, "Creator": None},
     "pdf": {"CreationDate": None},
 }
@@ -132,6 +134,21 @@ def pictures(
     files = {}
     for suffix in formats:
         content = BytesIO()
-        figure.savefig(content, format=suffix, dpi=150, metadata=NO_METADATA[suffix])
+        if suffix == "png":
+            _as_image(figure).save(content, "png", dpi=(DPI, DPI))
+        else:
+            figure.savefig(content, format=suffix, dpi=DPI, metadata=NO_METADATA[suffix])
         files[f"{name}.{suffix}"] = content.getvalue()
     return files
+
+
+def _as_image(figure: Figure) -> Image.Image:
+    """In 256 colours, which makes a file a quarter of the size, and is quicker to write."""
+    figure.set_dpi(DPI)
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    image = image.quantize(method=Image.Quantize.FASTOCTREE)
+    # Averaging leaves the background a shade off white.
+    image.putpalette([255 if level > 250 else level for level in image.getpalette() or ()])
+    return image
