@@ -36,7 +36,7 @@ class Sweep(NamedTuple):
     def hardest(self) -> float:
         """The `x` at which the geometric mean of the solvers' medians is highest."""
         means = self.times["median"].map(np.log).groupby(self.times["x"]).mean()
-        return float(means.index[means.argmax()])
+        return float(means.index[int(means.argmax())])
 
 
 def by_size(analysis: Analysis) -> list[Sweep]:

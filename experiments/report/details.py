@@ -19,7 +19,7 @@ from experiments.study.contestant import VIRTUAL_BEST
 MAX_ROWS = 1500  # of a table on the page; the CSV files have them all
 MAX_CAUSES = 4
 MAX_MARKS = 300
-Entry = TypeVar("Entry", TimeSplit, Luck)
+Entry = TypeVar("Entry", bound=TimeSplit | Luck)
 
 
 def failures(analysis: Analysis) -> Table | None:
@@ -45,8 +45,8 @@ def failures(analysis: Analysis) -> Table | None:
 def _overall_and_by_family(
     blank: Table, entries: Sequence[Entry], cells: Callable[[Entry], list[Any]]
 ) -> list[Table]:
-    overall: list[Entry] = [each for each in entries if each.family is None]
-    apart: list[Entry] = [each for each in entries if each.family is not None]
+    overall = [each for each in entries if each.family is None]
+    apart = [each for each in entries if each.family is not None]
     tables = [
         Table(
             blank.title,

@@ -18,6 +18,7 @@ from experiments.report.charts import Boards, Panel, Panels, Picture, Plot, Scal
 from experiments.report.words import amount, duration, factor, listed, number, plural
 
 MAX_PANELS = 16
+MAX_CURVES = 10
 MAX_DUELS = 6
 SHARES = Scale("share of instances", -0.03, 1.04, {n / 4: f"{25 * n}%" for n in range(5)}, False)
 MEDIANS = (
@@ -39,6 +40,10 @@ def _legend(analysis: Analysis, panels: list[Panel]) -> dict[str, str]:
     return {name: name for name in analysis.by_merit if name in drawn}
 
 
+def _grid(analysis: Analysis, panels: list[Panel]) -> Panels:
+    return Panels(panels, 2 if len(panels) in (2, 4) else 3, _legend(analysis, panels))
+
+
 def _some(shown: int, every: int) -> str:
     return f" The first {shown} of {every} are shown." if shown < every else ""
 
@@ -49,7 +54,7 @@ def time_by_size(analysis: Analysis) -> Plot | None:
     for sweep in sweeps[:MAX_PANELS]:
         title = listed(sweep.families, most=3) + (": no tour" if sweep.no_tour else "")
         sizes = _sizes(analysis, sweep)
-        panels.append(_curves(sweep, title, sizes, times))
+        panels += _uncrowded(analysis, _curves(sweep, title, sizes, times))
         if (best := sweep.furthest) is not None:
             found.append(
                 f"On {title}, {best['solver']} is the fastest at the largest size with an answer,"
@@ -57,10 +62,24 @@ def time_by_size(analysis: Analysis) -> Plot | None:
             )
     if not panels:
         return None
-    chart = Panels(panels, 2 if len(panels) in (2, 4) else 3, _legend(analysis, panels))
     finding = " ".join(found) or "No solver has a median within the limit at any size."
-    caption = MEDIANS + _some(len(panels), len(sweeps))
-    return Plot("time_by_size", "Time against size", finding, caption, chart)
+    caption = MEDIANS + _some(MAX_PANELS, len(sweeps))
+    return Plot("time_by_size", "Time against size", finding, caption, _grid(analysis, panels))
+
+
+def _uncrowded(analysis: Analysis, panel: Panel) -> list[Panel]:
+    """Many curves are split by kind of solver."""
+    if sum(len(series.x) > 1 for series in panel.series) <= MAX_CURVES or len(analysis.leagues) < 2:
+        return [panel]
+    parts = (
+        replace(
+            panel,
+            title=f"{panel.title}: {findings.KINDS[league.kind]}",
+            series=[each for each in panel.series if each.solver in league.members + league.guests],
+        )
+        for league in analysis.leagues
+    )
+    return [part for part in parts if part.series]
 
 
 def _sizes(analysis: Analysis, sweep: growth.Sweep) -> Scale:
@@ -79,11 +98,14 @@ def _sizes(analysis: Analysis, sweep: growth.Sweep) -> Scale:
 def _curves(sweep: growth.Sweep, title: str, across: Scale, up: Scale) -> Panel:
     flat, unflat = (np.log, np.exp) if across.log else (np.positive, np.positive)
     span = flat(across.most) - flat(across.least)
-    room = np.diff(flat(np.unique(sweep.times["x"]))).min(initial=span / 6)
+    stops = np.unique(sweep.times["x"])
+    gaps = np.diff(flat(stops), prepend=-np.inf, append=np.inf).clip(max=span / 5)
+    rooms = np.minimum(gaps[:-1], gaps[1:])
     series = []
     solvers = sweep.times.groupby("solver")
     for index, (solver, some) in enumerate(solvers):
         # Side by side, so that no solver hides another.
+        room = rooms[np.searchsorted(stops, some["x"])]
         shift = 0.6 * room * ((index + 0.5) / len(solvers) - 0.5)
         notes = [
             f"{solver} on {row['family']}, {sweep.parameter} {across.ticks[row['x']]}: decided"
@@ -126,10 +148,11 @@ def time_by_parameter(analysis: Analysis) -> Plot | None:
         positions = np.full(len(x), sweep.times["position"].iloc[0])
         tops = share + answers["unknown"].to_numpy()
         tours = Series("", positions, x, share, np.ones(len(x), bool), share, tops, notes)
-        panels += [
-            _curves(sweep, f"{family}: time", across, times),
-            Panel("lines", f"{family}: share with a tour", across, SHARES, [tours]),
-        ]
+        if (share == 1).all() or not tops.any():  # a flat line needs no panel
+            panels.append(_curves(sweep, f"{family} ({share[0]:.0%} with a tour)", across, times))
+        else:
+            panels.append(_curves(sweep, f"{family}: time", across, times))
+            panels.append(Panel("lines", f"{family}: share with a tour", across, SHARES, [tours]))
         found.append(
             f"On {family}, times are longest at {sweep.parameter} {sweep.hardest:g}. The share with"
             f" a tour is {share[0]:.0%} at {x[0]:g} and {share[-1]:.0%} at {x[-1]:g}."
@@ -142,7 +165,7 @@ def time_by_parameter(analysis: Analysis) -> Plot | None:
         "Time against what each family varies",
         " ".join(found),
         caption + _some(len(shown), len(sweeps)),
-        Panels(panels, 4 if len(shown) > 3 else 2, _legend(analysis, panels)),
+        _grid(analysis, panels),
     )
 
 

@@ -157,9 +157,9 @@ def _method(analysis: Analysis) -> Iterator[str | Table]:
         " validated tour contradicts it." + (f" Those here rest on: {support}." if support else "")
     )
     jobs = " or ".join(map(str, sorted(runs["jobs"].dropna().unique()))) or "an unknown number"
-    libraries = analysis.results.libraries.items()
+    libraries = analysis.results.libraries.items()  # a "program NAME" has a digest, not a version
     versions = [f"suite {study.version or 'unknown'} {study.commit}".strip()]
-    versions += [f"{name} {' and '.join(used)}" for name, used in libraries]
+    versions += [f"{name} {' and '.join(used)}" for name, used in libraries if " " not in name]
     yield (
         f"Study {study.name}, seed {study.seed}, memory limit {study.memory_limit:,} MB,"
         f" {jobs} at a time, last started {study.started[:10]}."

@@ -147,8 +147,7 @@ function drawPanels(chart, holder, room, isShown = name => chosen.solvers.has(na
   const panels = chart.panels.map(panel => ({ panel, shown: chosenSeries(panel, isShown) })).filter(({ shown }) => shown.length);
   if (!panels.length) return [];
   const isSquare = panels[0].panel.kind === "points";
-  let columns = Math.max(1, Math.min(chart.columns, panels.length, Math.floor(room / 285)));
-  if (chart.columns % 2 === 0 && columns === 3) columns = 2; // its panels come in pairs
+  const columns = Math.max(1, Math.min(chart.columns, panels.length, Math.floor(room / 285)));
   const width = Math.min((room - 16 * (columns - 1)) / columns, isSquare ? 440 : 720);
   const names = new Set(panels.flatMap(({ shown }) => shown.map(({ series }) => series.solver)));
   const labels = data.solvers.filter(({ name }) => names.has(name) && Object.hasOwn(chart.legend, name));
