@@ -47,7 +47,7 @@ def sections(analysis: Analysis, grades: list[Grade]) -> list[Section]:
     every = {
         ("answer", "The answer"): _answer(analysis, main, "winners"),
         **{
-            (str(league.kind), findings.KINDS[league.kind].capitalize()): _answer(
+            (f"answer-{league.kind}", findings.KINDS[league.kind].capitalize()): _answer(
                 analysis, league, f"winners_{league.kind}"
             )
             for league in others

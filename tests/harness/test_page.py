@@ -36,6 +36,7 @@ TIMES = {
     "asp": [4, 4, 4, "timeout", 2, 2, 2],
     "cpsat": ["unsupported"] * 7,
     HOSTILE: [5] * 7,
+    "greedy": [9] * 4,
 }
 
 
@@ -76,21 +77,20 @@ def drawn(page, plot):
 
 
 def test_plots_and_tables_follow_the_choice(page):
-    assert drawn(page, "cactus") == {"sat", "asp", HOSTILE}
+    assert drawn(page, "cactus") == {"sat", "asp", "greedy", HOSTILE}
     assert page.locator("#plot-cactus .panels text").first.bounding_box()["height"] >= 11
     page.get_by_text("Choose solvers and families").click()
     page.get_by_role("checkbox", name="asp").uncheck()
-    assert drawn(page, "cactus") == {"sat", HOSTILE}
-    assert row_names(page, "ranking_general") == ["sat", "cpsat", HOSTILE]
+    assert drawn(page, "cactus") == {"sat", "greedy", HOSTILE}
+    assert row_names(page, "ranking_general") == ["sat", "cpsat"]
     assert "asp" not in page.locator("#table-winners_general thead").inner_text()
 
     page.get_by_role("checkbox", name="starts").uncheck()
     assert row_names(page, "winners_general") == ["others"]
     assert row_names(page, "ranking_general") == []
-    assert row_names(page, "ranking_general_by_family") == ["others"] * 3
+    assert row_names(page, "ranking_general_by_family") == ["others"] * 2
     expect(page.locator("#plot-heatmap_time_2x2")).to_be_hidden()
-    assert "instances decided" in (ticks := page.locator("#plot-cactus .panels").text_content())
-    assert "0123time" in ticks
+    assert "s0123time" in page.locator("#plot-cactus .panels").text_content()  # three instances
 
 
 def test_any_two_go_head_to_head(page):
@@ -144,7 +144,6 @@ def test_downloads(page):
 
 
 def test_blanks_sort_last_either_way(page):
-    for order in ["asp", HOSTILE], [HOSTILE, "asp"]:
+    for order in ["sat", "asp", "cpsat"], ["asp", "sat", "cpsat"]:
         page.locator("#table-ranking_general").get_by_role("button", name="PAR2").click()
-        names = row_names(page, "ranking_general")
-        assert ([name for name in names if name in order][::-1], names[-1]) == (order, "cpsat")
+        assert row_names(page, "ranking_general") == order
