@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
+from unicodedata import normalize
 
 from solvers.formats.facts import has_facts, parse_facts
 from solvers.model.problem import Problem, Square
@@ -26,9 +27,10 @@ def parse_board(text: str) -> Problem:
     >>> print(parse_board("size(6). forbidden(1, 2)."), "/", parse_board("S . #\\n. 4 E"))
     6x6 closed with 1 hole / 2x3 with 1 hole and 1 clue from (0,0) to (1,2)
     """
-    lines = text.replace("…", "...").splitlines()
+    # NFKC undoes a word processor's "…" and full-width marks. ``` is Markdown's fence.
+    lines = ["" if line[:3] == "```" else line for line in normalize("NFKC", text).splitlines()]
     if has_facts(text):
-        return parse_facts("\n".join(text.splitlines()))
+        return parse_facts("\n".join(lines))
     rows = _rows(lines)
     _refuse_gaps(rows, lines)
     _refuse_labels(rows)

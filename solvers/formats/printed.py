@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +23,7 @@ COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*+[A-Za-z]")
 PUNCTUATION = str.maketrans(dict.fromkeys(",;\t()[]{}|\"'", " "))
 PLAIN = str.maketrans("", "", "0123456789 ")
 PROMPT_END = re.compile(r"[:?]|(?<![-=])>")
-DECIMAL = re.compile(r"(?<![\w.])[0-9]++\.[0-9]*+(?:[eE][-+]?[0-9]++)?")
+DECIMAL = re.compile(r"(?<![\w.])[0-9]++(?:\.[0-9]*+(?:[eE][-+]?[0-9]++)?|[eE][-+][0-9]++)")
 MARK = re.compile(r"(?<![^\s│┃║])(?:[#.x*_·█-]{1,3}|-[0-9]++|nan|none|null)(?![^\s│┃║])", re.I)
 RULE = re.compile(r"[\W_]*?(--|__|\*\*\*)[\W_]*+")
 WORD = re.compile(r"(?<![^\W_])[0-9]*+[^\W_0-9][^\W_]*+")
@@ -133,8 +134,11 @@ def _continues(above: Line, line: Line) -> bool:
 def _lines(text: str, problem: AnyProblem) -> Iterator[tuple[Line, bool]]:
     """Each line that says something, and whether it is only the part before a colon."""
     letters = len(file_letters(problem.cols - 1)) if isinstance(problem, Problem) else 0
-    chess = re.compile(rf"(?<![^\W_])N?([a-z]{{1,{letters or 1}}})([0-9]{{1,9}})(?![^\W_])", re.I)
-    for number, raw in enumerate(without_colours(text).translate(PUNCTUATION).splitlines(), 1):
+    file = f"([a-z]{{1,{letters}}})" if letters > 1 else "N?([a-z])"  # N is the knight
+    chess = re.compile(rf"(?<![^\W_]){file}([0-9]{{1,9}})(?![^\W_])", re.I)
+    for number, raw in enumerate(
+        normalize("NFKC", without_colours(text)).translate(PUNCTUATION).splitlines(), 1
+    ):
         if not raw.translate(PLAIN):
             if raw.strip():
                 yield Line(number, raw), False
@@ -152,6 +156,9 @@ def _lines(text: str, problem: AnyProblem) -> Iterator[tuple[Line, bool]]:
 
 
 def _line(number: int, text: str, chess: re.Pattern[str], problem: AnyProblem) -> Line:
+    # A line may begin with millions of plain numbers, which need none of the slow patterns.
+    plain = text[: len(text) - len(text.lstrip("0123456789 "))].rpartition(" ")[0]
+    text = text[len(plain) :]
     if isinstance(problem, Problem) and (named := chess.findall(text)):
         squares = [
             f"{max(BLANK, problem.rows - int(rank))} {file_number(file)}" for file, rank in named
@@ -159,13 +166,30 @@ def _line(number: int, text: str, chess: re.Pattern[str], problem: AnyProblem) -
         return Line(number, " ".join(squares), tuple(WORD.findall(chess.sub(" ", text))), True)
     text = MARK.sub(" \0-1 ", DECIMAL.sub(_whole, text))
     *_, tail = pieces = WORD.split(text)
-    digits = " ".join(NUMBER.findall(" ".join(pieces)))
-    return Line(number, digits, tuple(WORD.findall(text)), runs_on=bool(NUMBER.search(tail)))
+    digits = " ".join([plain, *NUMBER.findall(" ".join(pieces))]).strip()
+    words = tuple(WORD.findall(text))
+    return Line(number, digits, words, runs_on=not words or bool(NUMBER.search(tail)))
 
 
 def _whole(decimal: re.Match[str]) -> str:
     value = float(decimal[0])
     return f"{int(value)} " if value.is_integer() else " fraction "
+
+
+def with_columns_parted(text: str, problem: Problem) -> str:
+    """A board printed with "%2d" has nothing between a number and a next one of two digits."""
+    width = len(str(problem.size))
+    length = width * problem.cols
+
+    def parted(line: str) -> str:
+        row = line[-length:]
+        if len(row) < length or row.translate(PLAIN):
+            return line
+        return line[:-length] + "".join(
+            f" {row[at : at + width]}" for at in range(0, length, width)
+        )
+
+    return "\n".join(parted(line.rstrip()) for line in text.splitlines())
 
 
 def without_colours(text: str) -> str:

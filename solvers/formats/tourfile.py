@@ -13,7 +13,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solvers.checking.validator import InvalidTour, checked_tour
-from solvers.formats.printed import BLANK, Block, Numbers, Table, blocks, counts
+from solvers.formats.printed import (
+    BLANK,
+    Block,
+    Numbers,
+    Table,
+    blocks,
+    counts,
+    with_columns_parted,
+)
 from solvers.model import AnyProblem, GraphProblem, Problem
 from solvers.model.result import GraphTour, Tour
 
@@ -70,6 +78,10 @@ def parse_tour(
         text, firsts = "\n".join(moves), (1, 0)
     found = blocks(text, problem)
     judged = [each for block in found for each in _judge_block(block, problem, firsts)]
+    if not judged and isinstance(problem, Problem):
+        parted = blocks(with_columns_parted(text, problem), problem)
+        judged = [each for block in parted for each in _judge_block(block, problem, firsts)]
+        judged = [each for each in judged if 2 * each.legal_moves >= problem.size]
     if not judged:
         raise Unreadable(_why_unreadable(found, problem))
     grades = {each.grade for each in judged}
@@ -123,9 +135,10 @@ def _judge(reading: Reading, problem: AnyProblem) -> Judged | None:
         except InvalidTour as error:
             fault = str(error)
     legal = _legal_moves(path, problem)
-    if not reading.is_certain and 2 * legal < len(path):
+    stops_short = len(path) < problem.size and not reading.fault
+    if not reading.is_certain and legal < (len(path) - 1 if stops_short else len(path) / 2):
         return None
-    if len(path) < problem.size and not reading.fault:
+    if stops_short:
         return Judged(Grade.UNFINISHED, legal, Unfinished(fault, len(path)))
     return Judged(Grade.INVALID, legal, InvalidTour(fault))
 
@@ -221,7 +234,10 @@ def _numbered_board(table: Table, problem: Problem) -> Iterator[Reading]:
         if first == 0 and _is_one_short(squares, problem):
             continue
         if not reached.all():
-            yield Reading(squares, is_certain)
+            missed = divmod(int(cells[reached.argmin()]), problem.cols)
+            ran_to_the_end = steps.max() - first == problem.size - 1
+            fault = f"missing square {missed}: it has no step number" if ran_to_the_end else ""
+            yield Reading(squares, is_certain, fault)
         elif not misfit or 2 * len(np.unique(steps)) > len(steps):  # else a table of something else
             yield Reading(squares, is_certain, fault or misfit)
 

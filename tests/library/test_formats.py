@@ -18,6 +18,7 @@ AS_SAVED = {
     "blanks": lambda text: "\n" + text.replace("\n", " \t\n\n"),
     "swapped case": str.swapcase,
     "no last newline": str.rstrip,
+    "fenced": lambda text: f"```text\n{text}```",
     "title": lambda text: "% My board, version 2\n" + text,
 }
 

@@ -11,7 +11,7 @@ from support import ROOT
 
 from solvers import InvalidTour, Problem, solve
 from solvers.formats.graphfile import parse_graph
-from solvers.formats.notation import chess_name
+from solvers.formats.notation import chess_name, chess_names
 from solvers.formats.tourfile import Unfinished, Unreadable, parse_tour
 
 BOARD = Problem(3, 4)
@@ -47,6 +47,8 @@ def test_tours_as_programs_print_them(path):
         "```\n{{10, 7, 4, 1},\n(5, 2, 11, 8),\n'12', '9', '6', '3'}\n```",
         "My tour;;;\r\n;;;\r\n10;7;4;1;\r\n5;2;11;8;\r\n12;9;6;3.0;\r\n",
         str(STEPS - 1),
+        "Size? 10 7 4 1\n 5 211 8\n12 9 6 3",
+        GRID.replace("10", "1e+01").replace("12", "\uff11\uff12"),
         str(STEPS.astype(float)),
         *map(saved_by_numpy, (STEPS, PATH)),
         *(pd.DataFrame(table).to_csv() for table in (STEPS, PATH)),
@@ -90,6 +92,7 @@ def test_a_numbered_board_marks_holes(hole):
         ("1 2 3 4\n5 6 7 8\n9 10 11 12", InvalidTour, "step 2: illegal move"),
         (each_step("{r} {c}", path=sorted(PATH)), InvalidTour, "step 2: illegal move"),
         (each_step("{name}", path=[*PATH[:-1], PATH[-3]]), InvalidTour, "step 12: .* repeated"),
+        (GRID.replace("10", "#"), InvalidTour, r"missing square \(0, 0\)"),
         (GRID.replace("12", "#"), Unfinished, r"missing square \(2, 0\)"),
         (GRID.replace("12", "0"), Unfinished, "11 of 12"),
         ("0 0 0 1\n0 2 0 0\n0 0 0 3", Unfinished, "3 of 12"),
@@ -116,6 +119,11 @@ def test_closed_tours_may_repeat_their_start_and_moves_must_make_one_loop():
     loop = "move(1,{a},1,{b}) move(1,{b},2,{b}) move(2,{b},2,{a}) move(2,{a},1,{a}) "
     with pytest.raises(InvalidTour, match="reach 4 of 8"):
         parse_tour(loop.format(a=1, b=2) + loop.format(a=3, b=4), wazir)
+
+
+def test_chess_notation_goes_past_z():
+    tour = solve(Problem(1, 400, leaper=(0, 1), start=(0, 0)), "networkx").tour
+    assert parse_tour(" ".join(chess_names(tour)), tour.problem) == tour
 
 
 def test_a_graphs_tour_lists_its_nodes():
