@@ -3,15 +3,13 @@
 import os
 import re
 import shutil
-import signal
-import subprocess
-import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from experiments.execution.capture import run_program
 from experiments.study.contestant import Solver
 from solvers import AnyProblem, Budget, GraphProblem, Status
 from solvers.contract.declaration import Description
@@ -26,14 +24,11 @@ from solvers.contract.placeholders import (
     Told,
     features_told,
 )
-from solvers.contract.replies import Reply, output_limit, quote, understand
+from solvers.contract.replies import Reply, output_limit, understand
 from solvers.formats.graphfile import as_dimacs, numbered_from_one
 
 PLACEHOLDER = re.compile(r"(?<!\$)\{([a-zA-Z_]+)\}")
-NORMAL_EXITS = 0, 10, 20, 30  # SAT and ASP solvers give their answer as an exit code
 METHOD = "An external command. Its time includes process start-up."
-STACK_FRAME = re.compile(r'\s+(at \S|File ".*", line \d)')
-CAUSE = re.compile(r"error|exception|panic|fault|abort|assert|smash|terminate", re.IGNORECASE)
 CODE_SUFFIXES = {".class", ".jar", ".jl", ".js", ".lua", ".mjs", ".pl", ".r", ".rb", ".sh", ".so"}
 
 
@@ -98,7 +93,7 @@ class Command:
                 PLACEHOLDER.sub(lambda found: values[found[1]], text)
                 for text in (*self.arguments, self.convention.stdin)
             )
-            reply = _run(arguments, stdin, output_limit(problem), budget)
+            reply = run_program(arguments, stdin, output_limit(problem), budget)
         if not self.names & {"rows", "cols", "graph"}:
             doubt = Status.UNSUPPORTED, "it says no, but it takes neither {rows} nor {cols}"
             reply = reply._replace(doubt=doubt)
@@ -134,79 +129,3 @@ def _as_text(value: Any) -> str:
     if isinstance(value, tuple):
         return ",".join(map(_as_text, value))
     return str(ANY if value is None else int(value) if isinstance(value, bool) else value)
-
-
-def _run(arguments: list[str], stdin: str, most: int, budget: Budget) -> Reply:
-    printed, complaints = bytearray(), bytearray()
-    with (
-        TemporaryFile() as source,
-        _collecting(printed, most) as stdout,
-        _collecting(complaints, most) as stderr,
-    ):
-        source.write(stdin.encode())
-        source.seek(0)
-        with subprocess.Popen(arguments, stdin=source, stdout=stdout, stderr=stderr) as process:
-            # A timer, since `wait(timeout)` polls, and would add up to 50 ms to the time.
-            timer = threading.Timer(min(budget.remaining(), threading.TIMEOUT_MAX), process.kill)
-            timer.start()
-            try:
-                code = process.wait()
-            finally:
-                process.kill()
-                timer.cancel()
-                timer.join()
-    texts = (output.decode("utf-8-sig", errors="replace") for output in (printed, complaints))
-    return _ending(Reply(printed=next(texts), complaint=next(texts)), code)
-
-
-@contextmanager
-def _collecting(kept: bytearray, most: int) -> Iterator[int]:
-    """A pipe to write to. A flood must not fill our memory, so only its two ends are kept."""
-    reader, writer = os.pipe()
-    # The program's own children may hold the pipe open, so we mark its end ourselves.
-    end = os.urandom(16)
-
-    def collect() -> None:
-        while chunk := os.read(reader, 2**16):
-            kept.extend(chunk)
-            if (at := kept.find(end, max(0, len(kept) - len(chunk) - len(end)))) >= 0:
-                del kept[at:]
-                return
-            if len(kept) > 3 * most:
-                kept[most:-most] = b" [cut] "
-
-    thread = threading.Thread(target=collect, daemon=True)
-    thread.start()
-    try:
-        yield writer
-    finally:
-        os.write(writer, end)
-        thread.join()
-        os.close(writer)
-        os.close(reader)
-
-
-def _ending(reply: Reply, code: int) -> Reply:
-    if code in NORMAL_EXITS:
-        return reply
-    how = f"exited with code {code:#x}" if code > 255 else f"exited with code {code}"
-    with suppress(ValueError):  # a shell passes on a signal as 128 plus its number
-        how = f"was killed by {signal.Signals(-code if code < 0 else code - 128).name}"
-    lines = reply.complaint.splitlines()
-    crashed = not 0 < code <= 255 or "killed" in how or any(map(STACK_FRAME.match, lines))
-    if said := _cause(lines):
-        how += f": {said}"
-    elif reply.printed.strip():
-        how += f" after printing {quote(reply.printed)}"
-    return reply._replace(failure=f"the command {how}.", crashed=crashed)
-
-
-def _cause(lines: list[str]) -> str:
-    """The lines of an error output that say what went wrong, and where."""
-    frames = [line for line in lines if STACK_FRAME.match(line) and "java.base/" not in line]
-    unindented = [line for line in lines if line[:1].strip()]
-    causes = [line for line in unindented if CAUSE.search(line)]
-    chosen = [causes[0], causes[-1]] if causes else [line for line in lines if line.strip()][-2:]
-    if frames:  # Python gives the innermost frame last, and the others give it first
-        chosen.append(frames[-1] if "File" in frames[0].split() else frames[0])
-    return " / ".join(dict.fromkeys(line.strip()[:160] for line in chosen))

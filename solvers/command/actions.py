@@ -17,8 +17,8 @@ from solvers.contract.declaration import describe_backend
 from solvers.contract.functions import adapt, with_convention
 from solvers.contract.judging import attempt, judge
 from solvers.contract.loading import describe, load_backend, split_signature, split_target
+from solvers.contract.mends import likely_mend
 from solvers.contract.placeholders import Convention
-from solvers.contract.replies import likely_mend
 from solvers.formats import animation as animations
 from solvers.formats.files import read_text
 from solvers.formats.jsontext import json_pieces

@@ -2,7 +2,7 @@
 
 import re
 import reprlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -11,10 +11,11 @@ import numpy as np
 
 from solvers.checking.validator import InvalidTour, checked_tour, leading_pairs
 from solvers.contract.judging import Attempt
+from solvers.contract.mends import likely_mend
 from solvers.contract.placeholders import Convention
 from solvers.formats.printed import without_colours
 from solvers.formats.tourfile import Unfinished, Unreadable, parse_tour
-from solvers.model import AnyProblem, GraphProblem, Problem
+from solvers.model import AnyProblem, Problem
 from solvers.model.result import GraphTour, Status, Tour
 
 DENIAL = re.compile(r"\s*(no tour|infeasible)\b", re.IGNORECASE)  # as the last line
@@ -34,11 +35,6 @@ class Reply(NamedTuple):
     # How a "no" is recorded, and why, if the program was not asked the whole question.
     doubt: tuple[Status, str] | None = None
     start_told: Any = None
-
-
-class Mend(NamedTuple):
-    change: str  # under which an answer would be valid
-    remedy: str
 
 
 def output_limit(problem: AnyProblem) -> int:
@@ -150,53 +146,6 @@ def _as_text(value: Any, depth: int = 0) -> str:
         return " ".join(map(str, value))
     nested = any(isinstance(item, (list, tuple, np.ndarray)) for item in value)
     return ("\n" if nested else " ").join(_as_text(item, depth + 1) for item in value)
-
-
-def likely_mend(
-    problem: AnyProblem, first: int, read: Callable[[Problem, int], object]
-) -> Mend | None:
-    """The other convention, if any, under which `read` finds a valid tour."""
-    if isinstance(problem, GraphProblem):
-        return None
-    for other, its_first, mend in _other_conventions(problem, first):
-        with suppress(ValueError):
-            read(other(), its_first)
-            return mend
-    return None
-
-
-def _other_conventions(
-    problem: Problem, first: int
-) -> Iterator[tuple[Callable[[], Problem], int, Mend]]:
-    """The problem that the program may have understood, and how it may have counted."""
-    counting = Mend(
-        f"squares counted from {1 - first}", "remove one_based" if first else "set one_based = true"
-    )
-    shift = 1 if first else -1
-
-    def shifted(square: Any) -> Any:  # an index of -1 wraps round in Python
-        return (square[0] + shift) % problem.rows, (square[1] + shift) % problem.cols
-
-    def swapped(square: Any) -> Any:
-        return square[1], square[0]
-
-    swap = Mend("rows and columns swapped", "change their order")
-    yield lambda: problem, 1 - first, counting
-    yield lambda: _moved(problem, shifted), 1 - first, counting
-    yield lambda: _moved(problem, swapped, rows=problem.cols, cols=problem.rows), first, swap
-    yield lambda: _moved(problem, swapped), first, swap
-
-
-def _moved(problem: Problem, move: Callable[[Any], Any], **size: int) -> Problem:
-    return replace(
-        problem,
-        start=problem.start and move(problem.start),
-        end=problem.end and move(problem.end),
-        holes=frozenset(map(move, problem.holes)),
-        clues={step: move(square) for step, square in problem.clues.items()},
-        given_moves=frozenset((move(tail), move(head)) for tail, head in problem.given_moves),
-        **size,  # type: ignore[arg-type]
-    )
 
 
 def _denies(reply: Reply, no_tour: str) -> bool:
