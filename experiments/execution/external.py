@@ -29,7 +29,6 @@ from solvers.formats.graphfile import as_dimacs, numbered_from_one
 
 PLACEHOLDER = re.compile(r"(?<!\$)\{([a-zA-Z_]+)\}")
 METHOD = "An external command. Its time includes process start-up."
-CODE_SUFFIXES = {".class", ".jar", ".jl", ".js", ".lua", ".mjs", ".pl", ".r", ".rb", ".sh", ".so"}
 
 
 def load_solver(solver: Solver) -> Entrant:
@@ -45,25 +44,6 @@ def load_solver(solver: Solver) -> Entrant:
 
 def placeholders_in(*texts: str) -> frozenset[str]:
     return frozenset(PLACEHOLDER.findall(" ".join(texts)))
-
-
-def program_files(arguments: Sequence[str]) -> set[Path]:
-    """The files that a command may consist of. Too many cost a needless run; too few, a stale one.
-
-    They are its program, the files that its arguments name, and the code in the working folder
-    and in the folders that its arguments name.
-    """
-    words = {*arguments[1:], *re.split(r"""[\s=:;,'"]+""", " ".join(arguments[1:]))} - {""}
-    named = [shutil.which(arguments[0]) or "", *words, *(f"{word}.py" for word in words)]
-    nearby = list(Path().iterdir())
-    for folder in filter(os.path.isdir, words):
-        if Path(folder).resolve().is_relative_to(Path.cwd()):
-            nearby += Path(folder).rglob("*")
-    code = [
-        path for path in nearby if path.suffix.lower() in CODE_SUFFIXES and path.parts[0][0] != "."
-    ]
-    files = map(Path, filter(os.path.isfile, (*named, *code)))
-    return {file.absolute() for file in files if file.suffix != ".log"}
 
 
 class Command:

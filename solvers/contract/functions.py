@@ -105,7 +105,11 @@ def adapt(function: Callable[..., Any], convention: Convention, options: dict[st
 
 def _own_signature(function: Callable[..., Any], options: dict[str, Any]) -> str | None:
     """The signature of a function whose parameters are all named after placeholders."""
-    parameters = inspect.signature(function).parameters.values()
+    parameters = [
+        each
+        for each in inspect.signature(function).parameters.values()
+        if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    ]
     given = [
         each
         for each in parameters

@@ -80,4 +80,6 @@ def describe(error: BaseException) -> str:
     text = f"{type(error).__name__}: {str(error)[:300]}".removesuffix(": ") + place
     if isinstance(error, EOFError) and theirs and "input" in (theirs[-1].line or ""):
         text += ": it calls input(), and there is nobody to answer"
+    if isinstance(error, TypeError) and theirs and re.search("'(Problem|Budget)'", str(error)):
+        text += ". If it takes numbers, say so, as in solve(rows,start_row,start_col)"
     return text

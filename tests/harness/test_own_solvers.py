@@ -9,12 +9,14 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support import ROOT
 
 from experiments.execution.external import load_solver
 from experiments.study.contestant import named_apart
 from experiments.study.solver_table import SolverTable
-from solvers import PUZZLES, GraphProblem, InvalidTour, Kind, Problem, backends, declare
+from solvers import GRAPHS, PUZZLES, GraphProblem, InvalidTour, Kind, Problem, backends, declare
 from solvers.contract.judging import attempt, judge
 
 STEPS = [[10, 7, 4, 1], [5, 2, 11, 8], [12, 9, 6, 3]]
@@ -102,8 +104,8 @@ def test_a_command_is_told_the_whole_problem():
     told = outcome(puzzle, command=echo, stdin=stdin, one_based=True)
     says(told, "gave_up|got 3,1 b1 3 4 1,4 1 2,2,2")
     says(outcome(puzzle, command=echo, stdin="{start}"), "unsupported|{clues}")
-    given = Problem(3, 4, given_moves=[((0, 3), (1, 1))])
-    says(outcome(given, command=echo, stdin="{given_moves}"), "gave_up|0,3,1,1")
+    moved = Problem(3, 4, given_moves=[((0, 3), (1, 1))])
+    says(outcome(moved, command=echo, stdin="{given_moves}"), "gave_up|0,3,1,1")
     says(outcome(command=echo, stdin="{start_row}"), "unsupported|{start_col}")
 
 
@@ -249,3 +251,21 @@ def test_a_folder_is_graded_with_one_signature(lab):
     assert runs["status"].to_dict() == statuses
     assert "SyntaxError" in runs["message"]["cat"]
     assert "input()" in runs["message"]["dan"]
+
+
+ATOMS = st.none() | st.booleans() | st.integers(-1, 13) | st.floats() | st.text(max_size=3)
+VALUES = st.recursive(
+    ATOMS | st.sampled_from([PATH[:3], STEPS[:2], np.zeros((3, 4)), np.array(1), 2**70, b"1"]),
+    lambda inner: (
+        st.lists(inner, max_size=4) | st.tuples(inner, inner) | st.dictionaries(ATOMS, inner)
+    ),
+    max_leaves=8,
+)
+
+
+@settings(max_examples=200)
+@given(VALUES, st.sampled_from(["", "None"]))
+def test_no_returned_value_crashes_the_reader_or_is_a_tour(returned, no_tour):
+    for problem in Problem(3, 4), GraphProblem(nx.cycle_graph(12), closed=True):
+        told = outcome(problem, backend=declare(GRAPHS)(lambda p, b: returned), no_tour=no_tour)
+        assert not told.startswith("solved")
