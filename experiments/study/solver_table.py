@@ -138,6 +138,8 @@ def _sources(target: str, folder: Path, function: str | None) -> list[tuple[str,
     function = function or DEFAULT_FUNCTION
     path = (folder / Path(source).expanduser()).resolve()
     if source.endswith(".py"):
+        if not path.is_file():  # a slip of the user's, and no fault of an entrant's
+            raise ValueError(f"there is no file {source}")
         return [(Path(source).stem, f"{path}:{function}")]
     is_package = colon and source.isidentifier() and (path / "__init__.py").exists()
     if source and path.is_dir() and not is_package:

@@ -116,7 +116,7 @@ def _own_signature(function: Callable[..., Any], options: dict[str, Any]) -> str
         if each.name not in options and (each.default is each.empty or each.name in ARGUMENTS)
     ]
     names = [each.name for each in given]
-    if names and names[:2] != ["problem", "budget"] and ARGUMENTS.keys() >= set(names):
+    if names and names[:1] != ["problem"] and ARGUMENTS.keys() >= set(names):
         return ", ".join(
             each.name if each.kind is each.POSITIONAL_ONLY else f"{each.name}={each.name}"
             for each in given
@@ -126,7 +126,7 @@ def _own_signature(function: Callable[..., Any], options: dict[str, Any]) -> str
         fits = sum(each.kind is each.POSITIONAL_OR_KEYWORD for each in given[2:]) == 0
     except TypeError:
         fits = False
-    if not fits and names[:2] != ["problem", "budget"]:
+    if not fits and names[:1] != ["problem"]:
         name = getattr(function, "__name__", "solve")
         raise ValueError(
             f"{name}({', '.join(names)}) cannot be called with (problem, budget). Say what it"

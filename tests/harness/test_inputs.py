@@ -226,7 +226,7 @@ def test_of_our_own_files_only_code_that_a_run_uses_counts(home, monkeypatch):
         with (home / "solvers" / name).open("a") as file:
             file.write(text)
 
-    for name in "formats/grid.py", "sat.py", "__init__.py", "contract/registry.py":
+    for name in "formats/tourfile.py", "sat.py", "__init__.py", "contract/registry.py":
         append(name, "unused = 1\n")
     append("greedy.py", "\n# a comment\n")
     assert changes(solver, stored) == ""

@@ -206,6 +206,7 @@ def test_a_function_of_problem_and_budget_keeps_its_declaration():
         ({"backend": "a.py:f(open('x'))"}, "not a signature"),
         ({"backend": "sat", "one_based": True}, "built in"),
         ({"backend": "a.py", "stdin": "1"}, "for a command"),
+        ({"backend": "nothing.py"}, "no file nothing.py"),
         ({"backend": "nowhere/"}, "neither a folder"),
         ({"command": ["x"], "stdin": "{colls}"}, "{cols}"),
         ({"command": ["{file}"], "files": "nowhere/*"}, "no file matches"),
@@ -216,7 +217,8 @@ def test_a_bad_table_names_the_cause(table, message):
         outcome(**table)
 
 
-def test_kinds_stand_for_their_backends_and_names_hold_no_folders():
+def test_kinds_stand_for_their_backends_and_names_hold_no_folders(lab):
+    lab.write("u.py", "")
     assert [solver.name for solver in resolve("general")] == backends(Kind.GENERAL)
     tables = [f"u.py:f[model=/scratch/{user}/w.bin]" for user in ("alice", "bob")]
     one, other = named_apart([solver for table in tables for solver in resolve(table)])

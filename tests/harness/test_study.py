@@ -58,6 +58,7 @@ def test_a_study_finds_files_beside_itself(lab):
     lab.write("lab/boards/one.ASP", "size(6). forbidden(1,1).")
     lab.write("lab/boards/two.txt", ".S.\n.#.")
     lab.write("lab/boards/answers.csv", "not a board")
+    lab.write("lab/mine.py", "")
     text = '\ufeffsolvers = ["mine.py:a", "mine.py:b", "x.y:f"]\r\n'
     text += '[[groups]]\r\nname = "a"\r\nfiles = "boards"'
     (lab.folder / "lab/s.toml").write_bytes(text.encode())
