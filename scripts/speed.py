@@ -1,15 +1,18 @@
 """Measure the figures of docs/performance.md. Run it on a quiet machine.
 
-python scripts/speed.py [PART ...] [--competition FOLDER]
+python scripts/speed.py [PART ...] [--competition FOLDER] [--graphs FOLDER]
 """
 
 import argparse
+import json
 import resource
 import subprocess
 import sys
 import tempfile
 import time
+from collections import deque
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -17,12 +20,31 @@ from statistics import geometric_mean, median
 from typing import Any
 
 import numpy as np
+from pysat.solvers import Cadical195
 
 from experiments.study.sources import balanced_holes
-from solvers import Problem, Result, Status, backends, read_board, solve, validate
+from solvers import (
+    GraphProblem,
+    Problem,
+    Result,
+    Status,
+    backends,
+    count_tours,
+    problem_from_record,
+    read_board,
+    read_graph,
+    solve,
+    validate,
+)
 from solvers.checking.theorems import verdict
+from solvers.encodings.booleans import Edges
+from solvers.encodings.circuit import Circuit
+from solvers.model.graph import SimpleGraph
 
-TRIVIAL_SOLVER = "def find_tour(problem, budget): return [(0, 0)]"
+TRIVIAL_SOLVER = "def find_tour(problem, budget): return None"
+DECIDED = Status.SOLVED, Status.INFEASIBLE
+HARD_BOARDS = Path(__file__).parents[1] / "tests/data/hard-boards.jsonl"
+CORNER_OBSTACLE = [(1, 4), (1, 5), (2, 4), (3, 0), (3, 1), (3, 2), (3, 5), (4, 1), (4, 4), (5, 2)]
 
 
 def timed(work: Callable[[], Any], repeats: int = 5) -> float:
@@ -134,21 +156,113 @@ def twofactor() -> None:
 
 
 def limits() -> None:
-    """How far past its limit each backend runs, on the largest board that it takes."""
-    sides = dict(
-        zip(backends(), [28, 4096, 4096, 4096, 200, 120, 150, 60, 3162, 20000, 3162], strict=True)
-    )
-    cases: list[Any] = [(name, side, {}) for name, side in sides.items()]
-    cases += [("cpsat", 120, {"tuned": False}), ("cpsat", 10, {"model": "positions"})]
-    for backend, side, options in cases:
-        holes = [(5, 5), (side - 5, side - 6)] if backend != "tiling" else []
-        problem, overruns = Problem(side, side, closed=True, holes=holes), []
+    """How far past its limit each backend runs, on the largest of some boards that it takes."""
+    for backend in backends():
         solve(Problem(5, 5), backend)
-        for limit in 0.01, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2:
-            started = time.perf_counter()
-            if solve(problem, backend, limit, **options).status is Status.TIMEOUT:
-                overruns.append(time.perf_counter() - started - limit)
-        print(f"{backend} {options or ''} on {side}x{side}: at most {max(overruns):.2f} s over")
+        largest = 1000 if backend in backends("general") else 4000
+        for side in largest, 200, 100, 28, 7:
+            holes = [(5, 5), (side - 3, side - 4)] if backend != "tiling" else []
+            problem, overruns = Problem(side, max(side, 20), closed=True, holes=holes), []
+            for limit in 0.01, 0.1, 0.4, 1.6:
+                solve(Problem(150, 150, closed=True, holes=[(0, 0)]), backend, 0.1)  # its process
+                started = time.perf_counter()
+                if solve(problem, backend, limit).status is Status.TIMEOUT:
+                    overruns.append(time.perf_counter() - started - limit)
+            if overruns:
+                print(f"{backend} on {problem}: at most {max(overruns):.2f} s over")
+
+
+def building() -> None:
+    """The time to build a model, beside that of only handing ready clauses to CaDiCaL."""
+    for side in 30, 50, 100:
+        problem = Problem(side, side, closed=True)
+        blocks = Edges(Circuit(problem)).formula.as_clauses().clauses
+        clauses = [clause for block in blocks for clause in block.tolist()]
+        bare = timed(lambda: deque(map(Cadical195().add_clause, clauses), 0))  # noqa: B023
+        sat, cpsat = (
+            median(solve(problem, backend, 20).build_seconds or 0 for _ in range(5))
+            for backend in ("sat", "cpsat")
+        )
+        print(
+            f"{problem}: cpsat {cpsat * 1e3:.1f} ms, sat {sat * 1e3:.1f} ms,"
+            f" {sat / bare:.2f}x the bare {bare * 1e3:.1f} ms"
+        )
+
+
+def awkward() -> None:
+    """`auto` on the boards that one search alone cannot decide, and on giant ones."""
+    rows = map(json.loads, HARD_BOARDS.read_text(encoding="utf-8").splitlines())
+    results = [solve(problem_from_record(row["problem"]), time_limit=10) for row in rows]
+    seconds = [result.seconds for result in results if result.status in DECIDED]
+    print(f"hard boards: {len(seconds)} of {len(results)} decided, slowest {max(seconds):.2f} s")
+    ten_holes = balanced_holes(Problem(4000, 4000), 10 / 4000**2, set(), Random(1))
+    for problem in (
+        Problem(4, 1000, end=(3, 611), holes=[(1, 250), (3, 841)]),
+        Problem(1000, 1000, closed=True, holes=CORNER_OBSTACLE),
+        Problem(4000, 4000, closed=True, holes=[(1234, 2345)]),
+        Problem(4000, 4000, closed=True, holes=ten_holes),
+        Problem(4000, 4000, end=(2345, 1234)),
+        Problem(4000, 4000, start=(17, 3001), end=(2345, 1234)),
+    ):
+        seconds_each = timed(partial(solve, problem), 3)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        print(
+            f"{problem}: {solve(problem).status}, {seconds_each:.2f} s; peak so far {peak:.0f} MB"
+        )
+
+
+def sweep(boards: int = 10_000, seed: int = 1) -> None:
+    """`auto` on random narrow, holed and leaper boards, for 2 s each."""
+    random, undecided = Random(seed), 0
+    for _ in range(boards):
+        if solve(problem := random_board(random), time_limit=2).status not in DECIDED:
+            undecided += 1
+            print(json.dumps(problem.to_record()))
+    print(f"{undecided} of {boards:,} undecided")
+
+
+def random_board(random: Random) -> Problem:
+    between, leaper = random.randint, (1, 2)
+    if (kind := between(1, 3)) == 1:
+        sides, holes = [between(3, 7), between(10, 900)], between(0, 6)
+    elif kind == 2:
+        sides = [between(6, 60), between(6, 60)]
+        holes = between(0, sides[0] * sides[1] // 8)
+    else:
+        leaper = random.choice(
+            [(1, 4), (1, 6), (1, 8), (1, 10), (2, 3), (2, 5), (2, 7), (3, 8), (4, 7)]
+        )
+        sides = [between(sum(leaper), 3 * sum(leaper)), between(2 * sum(leaper), 8 * sum(leaper))]
+        holes = random.choice([0, 0, 2])
+    board = Problem(*random.sample(sides, 2), leaper=leaper)  # type: ignore[arg-type]
+    board = replace(
+        board, holes=frozenset(balanced_holes(board, holes / board.area, set(), random))
+    )
+    # Ends of two colours, so that a colour count settles no board.
+    squares = list(board.squares())
+    start, end = (random.choice([s for s in squares if board.colour(*s) == c]) for c in (0, 1))
+    ends: Any = [{"closed": True}, {}, {"start": start}, {"end": end}, {"start": start, "end": end}]
+    return replace(board, **random.choice(ends))
+
+
+def counting() -> None:
+    for problem in Problem(5, 12, closed=True), Problem(6, 8, closed=True), Problem(6, 6):
+        print(
+            f"{problem}: {count_tours(problem):,} in {timed(partial(count_tours, problem)):.3f} s"
+        )
+
+
+def graphs(folder: Path) -> None:
+    """`auto` on every 25th FHCP graph, with its nodes renumbered at random, for 10 s each."""
+    seconds = []
+    for number in range(25, 1002, 25):
+        graph = read_graph(folder / f"graph{number}.col")
+        edges = np.random.default_rng(number).permutation(graph.size)[graph.edges]
+        renumbered = GraphProblem(SimpleGraph.of(range(graph.size), edges), closed=True)
+        result = solve(renumbered, time_limit=10)
+        seconds += [result.seconds] if result.tour else []
+        print(f"{number}: {result.status} in {result.seconds:.3f} s")
+    print(f"{len(seconds)} solved, in a geometric mean of {geometric_mean(seconds):.3f} s")
 
 
 def commands() -> None:
@@ -162,7 +276,9 @@ def runner() -> None:
         Path(folder, "trivial.py").write_text(TRIVIAL_SOLVER)
         seconds = {}
         for runs in 10_000, 100_000:
-            study = ["--solvers", f"{folder}/trivial.py", "--sizes", 1, "--repeats", runs]
+            # Each run is another instance, since a repeat gets a new process.
+            starts = "--sizes", 400, "--starts", f"random:{runs}"
+            study = ["--solvers", f"{folder}/trivial.py", *starts]
             run = partial(python, "-m", "experiments.run", *study, "--out", f"{folder}/{runs}")
             seconds[runs] = timed(run, 1)
             print(
@@ -186,30 +302,35 @@ def competition(folder: Path) -> None:
     print(f"auto: {len(feasible)} tours and {proved} certificates in {seconds:.3f} s")
     ours = [timed(partial(solve, problem)) for problem in feasible]
     print(f"auto on the feasible ones, validation included: {sum(ours) * 1e3:.1f} ms")
-    rivals: list[Any] = [("sat", {}), ("cpsat", {}), ("cpsat", {"tuned": False})]
-    for backend, options in rivals:
-        results = [solve(problem, backend, 10, **options) for problem in feasible]
+    for backend in backends("general"):
+        results = [solve(problem, backend, 10) for problem in feasible]
         times = [min(result.seconds, 10) for result in results]
         gains = np.divide(times, ours)
         print(
-            f"{backend} {options or ''}: {sum(bool(result.tour) for result in results)} solved,"
+            f"{backend}: {sum(bool(result.tour) for result in results)} solved,"
             f" slowest {max(times):.1f} s, {sum(times):.1f} s in all; auto is"
             f" {geometric_mean(gains):,.0f}x as fast (at least {gains.min():,.0f}x)"
         )
 
 
-PARTS = kernel, cpsat, networkx, auto, twofactor, commands, runner, tiling, limits
+PARTS: tuple[Any, ...] = (
+    *(kernel, cpsat, building, networkx, auto, awkward, sweep, counting, twofactor),
+    *(commands, runner, tiling, limits),
+)
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in PARTS}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}")
     parser.add_argument("--competition", type=Path, help="the ASP Competition's instances")
+    parser.add_argument("--graphs", type=Path, help="the FHCP Challenge Set, as .col files")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - parts.keys():
         parser.error(f"no such part: {', '.join(unknown)}")
     if arguments.competition:
         competition(arguments.competition)
-    for name in arguments.parts or ([] if arguments.competition else parts):
+    if arguments.graphs:
+        graphs(arguments.graphs)
+    for name in arguments.parts or ([] if arguments.competition or arguments.graphs else parts):
         print(f"\n{name}")
         parts[name]()
