@@ -41,7 +41,13 @@ class Ranking:
     family: str | None  # None for all families together
     instances: Indices
     standings: list[Standing]  # those with a place first, in order
-    lead: Duel | None  # of the first solver over its strongest rival
+    lead: Duel | None  # of the first solver over its strongest rival, the next in order
+    doubt: Duel | None  # if that lead is clear, one over a later solver that is not
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the first solver clearly beats every other."""
+        return self.lead is not None and self.lead.verdict is Verdict.CLEAR and not self.doubt
 
     @property
     def placed(self) -> list[Standing]:
@@ -88,7 +94,8 @@ def rank(
     rivals = [*ranked[1:], *beaten] if ranked else []
     duels = [found for rival in rivals if (found := duel(ranked[0], rival, instances))]
     doubtful = [each for each in duels if each.verdict is not Verdict.CLEAR]
-    return Ranking(family, instances, placed + rest, next(iter(doubtful or duels), None))
+    lead, doubt = next(iter(duels), None), next(iter(doubtful), None)
+    return Ranking(family, instances, placed + rest, lead, None if doubt is lead else doubt)
 
 
 def _common_ground(solvers: list[Scores], scope: Indices) -> Indices:

@@ -23,7 +23,7 @@ VERDICTS = {
     Verdict.TOO_FEW: "too few instances",
 }
 CONCLUSIONS = {
-    Verdict.CLEAR: "The lead of {0.ahead} is clear.",
+    Verdict.CLEAR: "The lead of {0.ahead} over {0.behind} is clear.",
     Verdict.SPLIT: "So the result is split: {0.ahead} is ahead, but mostly slower.",
     Verdict.TIE: "That is a tie.",
     Verdict.TOO_CLOSE: "That is too close to call.",
@@ -125,7 +125,8 @@ def answer(analysis: Analysis, league: League) -> Iterator[str]:
         yield "No solver decided any instance." + (" Try a longer time limit." if timed_out else "")
         return
     yield from _overall(league)
-    yield from _by_family(league)
+    if by_family := " ".join(_by_family(league)):
+        yield by_family
     yield from _guests(analysis, league)
 
 
@@ -153,6 +154,11 @@ def _overall(league: League) -> Iterator[str]:
             f"Among the {kind}, {best.solver} ranks first: it {record}, and its strongest rival,"
             f" {lead.behind}, decided {amount(lead.decided_behind)}. {_margin(lead)}"
         )
+        if ranking.doubt:
+            sentence += (
+                f" Its lead over {ranking.doubt.behind}, which decided"
+                f" {amount(ranking.doubt.decided_behind)}, is not. {_margin(ranking.doubt)}"
+            )
     if partial := [each.solver for each in ranking.standings if each.unranked is Unranked.PARTIAL]:
         sentence += f" Not ranked here, for not running them all: {listed(partial)}."
     yield sentence
@@ -162,7 +168,7 @@ def _by_family(league: League) -> Iterator[str]:
     wins: dict[str, list[str]] = {}
     undecided = []
     for ranking in league.families:
-        if ranking.lead and ranking.lead.verdict is Verdict.CLEAR:
+        if ranking.lead and ranking.is_clear:
             wins.setdefault(ranking.lead.ahead, []).append(str(ranking.family))
         elif ranking.lead:
             undecided.append(str(ranking.family))
@@ -170,8 +176,10 @@ def _by_family(league: League) -> Iterator[str]:
         yield f"{next(iter(wins))} wins clearly on every family."
     elif wins:
         clear = "; ".join(f"{name} on {_quoted(families)}" for name, families in wins.items())
-        rest = f" On {_quoted(undecided)}, no lead is clear." if undecided else ""
-        yield f"Clear winners by family: {clear}.{rest}"
+        rest = _quoted(undecided) if len(undecided) < 4 else f"{len(undecided)} other families"
+        yield f"Clear winners by family: {clear}."
+        if undecided:
+            yield f"On {rest}, no lead is clear."
     elif undecided:
         yield "No family has a clear winner."
 

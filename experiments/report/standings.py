@@ -35,6 +35,8 @@ def winners(analysis: Analysis, league: League) -> Table:
         first, lead = Cell(first_in_brief(ranking)), Cell(MISSING)
         if ranking.lead:
             verdict = "tie" if len(ranking.first) > 1 else VERDICTS[ranking.lead.verdict]
+            if ranking.doubt:
+                verdict = f"{VERDICTS[ranking.doubt.verdict]} with {ranking.doubt.behind}"
             first = first._replace(detail=verdict)
             lead = lead if len(ranking.first) > 1 else Cell(lead_in_brief(ranking.lead))
         elif ranking.first:
@@ -45,7 +47,8 @@ def winners(analysis: Analysis, league: League) -> Table:
         f"Which of the {KINDS[league.kind]} wins",
         ["Family", "First", "Lead over its strongest rival", *league.solvers],
         rows,
-        f"{RESULT} {TYPICAL}",
+        f'{RESULT} {TYPICAL} A "clear" lead is unlikely to be chance; in a "split", the rival is'
+        " mostly the faster.",
         name=f"winners_{league.kind}",
         about_rows=[_about(ranking) for ranking in league.rankings],
         about_columns=[About()] * 3 + [About((name,)) for name in league.solvers],
@@ -78,8 +81,7 @@ def _result(ranking: Ranking, solver: str) -> Cell:
     behind = ranking.behind_best(standing)
     shade = max(0, 1 - math.log(behind, FAINTEST)) if standing.place else 0
     if standing.place == 1 and ranking.lead:
-        is_clear = VERDICTS[ranking.lead.verdict] == "clear"
-        return cell._replace(look="first" if is_clear else "doubtful", shade=shade)
+        return cell._replace(look="first" if ranking.is_clear else "doubtful", shade=shade)
     return cell._replace(shade=shade)
 
 

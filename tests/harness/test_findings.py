@@ -40,7 +40,7 @@ SENTENCES = [
     (
         "Among the general solvers, sat ranks first: it decided 6 of 6 instances, and its strongest"
         " rival, asp, decided 6. On a typical instance, sat is 4x as fast (95% interval: 4x to 4x)."
-        " The lead of sat is clear.",
+        " The lead of sat over asp is clear.",
         {"cpsat": LATE, "asp": SLOW, "sat": FAST},
         {"asp": FAST, "sat": SLOW},
     ),
@@ -48,6 +48,11 @@ SENTENCES = [
         "a is over 10x as fast (95% interval: 10x or more)",
         {"a": FAST, "b": LATE},
         {"a": FAST, "b": [10] * 6},
+    ),
+    (
+        "Its lead over c, which decided 5, is not.",
+        {"a": FAST, "b": SLOW, "c": [0.1] * 5 + ["gave_up"]},
+        {"a": FAST, "b": SLOW, "c": [9] * 5 + ["gave_up"]},
     ),
     ("a and b tie for first place", {"a": FAST, "b": FAST}, {"a": FAST, "b": CLOSE}),
     ("That is too close to call.", {"a": FAST, "b": CLOSE}, {"a": FAST, "b": SLOW}),
