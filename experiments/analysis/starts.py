@@ -52,7 +52,7 @@ def start_effects(analysis: Analysis, board: pd.DataFrame) -> list[StartEffect]:
         easiest, hardest = solved[effort[solved].argmin()], timed[effort[timed].argmax()]
         least, most = float(effort[easiest]), float(effort[hardest])
         # A single run's time can double by noise alone, if it is short.
-        matters = most >= MATTERS * least + (0 if by_nodes else 1e-3)
+        matters = most >= MATTERS * least + (0 if by_nodes else 0.01)
         if matters or (by_nodes and len(solved) == len(solvable)):
             is_bound = len(solved) < len(timed)
             effects.append(

@@ -10,11 +10,11 @@ from experiments.analysis.effort import Luck, TimeSplit
 from experiments.analysis.grading import Fault, Grade, Mark
 from experiments.analysis.overview import Analysis
 from experiments.analysis.statistics import STATUSES
-from experiments.report.findings import KINDS
 from experiments.report.standings import PAR2
 from experiments.report.tables import BLANK, About, Cell, Table, count_cell, time_cell
 from experiments.report.words import MISSING, factor, plural
 from experiments.study.contestant import VIRTUAL_BEST
+from solvers import Kind
 
 MAX_ROWS = 1500  # of a table on the page; the CSV files have them all
 MAX_CAUSES = 4
@@ -72,8 +72,9 @@ def _overall_and_by_family(
 
 def time_splits(splits: list[TimeSplit]) -> list[Table]:
     note = (
-        "Means over the runs that a solver decided by its own method. Search is the time inside"
-        " the engine. Building is all the rest: making the model, and reading the answer."
+        "Means over the runs that a solver decided by its own method. Search (blue) is the time"
+        " inside the engine. Building (orange) is all the rest: making the model, and reading the"
+        " answer."
     )
     columns = ["Share of search", "Building", "Search", "Runs"]
     return _overall_and_by_family(
@@ -206,7 +207,7 @@ def solvers(analysis: Analysis) -> Table:
         about = solver.description
         rows.append(
             [
-                Cell(name, detail=KINDS[solver.kind].removesuffix("s").removesuffix("e")),
+                Cell(name, detail="hand-written" if solver.kind is Kind.SEARCH else solver.kind),
                 *(text or MISSING for text in (about.engine, about.model, about.tuning)),
                 "new searches" if about.seeded else "the same search",
                 about.method or MISSING,

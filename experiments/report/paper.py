@@ -214,10 +214,10 @@ def _bars(table: Table) -> Figure:
     lines = max(name.count("\n") for name in names)
     figure, (axes,) = panels(1, 1, (7.5, len(names) * (0.3 + 0.14 * lines)), (0, 1.3))
     heights = np.arange(len(names))
-    axes.barh(heights, 1 - shares, color="#E69F00", label="building")
-    axes.barh(heights, shares, left=1 - shares, color="#0072B2", label="search")
+    axes.barh(heights, shares, color="#0072B2", label="search")
+    axes.barh(heights, 1 - shares, left=shares, color="#E69F00", label="building")
     for height, (_, _, building, search, _) in enumerate(table.rows):
-        axes.text(1.02, height, f"{building} + {search}", va="center")
+        axes.text(1.02, height, f"{search} + {building}", va="center")
     axes.set_yticks(heights, names)
     axes.set_xticks(np.linspace(0, 1, 5), [f"{25 * step}%" for step in range(5)])
     axes.set(

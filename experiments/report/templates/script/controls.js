@@ -5,7 +5,7 @@ const DRAW = {
   Boards: drawBoards,
   Picture: ({ position }) => (isChosen(position) ? [picture(position)] : []),
 };
-const pageWidth = () => one("#answer").clientWidth;
+const pageWidth = () => Math.max(280, one("#answer").clientWidth);
 
 function drawCharts(room = pageWidth()) {
   for (const holder of all("[data-chart]")) {
