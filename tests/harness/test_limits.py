@@ -1,15 +1,26 @@
 """Real processes, with solvers that misbehave on 3x7 and are honest elsewhere."""
 
+import json
+import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import pytest
+from support import wait_until
+
+WINDOWS, LINUX = sys.platform == "win32", sys.platform == "linux"
+HANG = "ctypes.PyDLL('kernel32').Sleep(10**6)" if WINDOWS else "ctypes.PyDLL(None).sleep(1000)"
+CRASH = "import faulthandler; faulthandler._read_null()"
+SLEEPER = "[sys.executable, '-S', '-c', 'import time; time.sleep(99)']"
+# Its parent ends at once, and it leaves our session.
+START = f"import subprocess, sys; subprocess.Popen({SLEEPER}, start_new_session=True)"
+DAEMON = f"subprocess.run([sys.executable, '-S', '-c', {START!r}])"
 
 MISBEHAVIOURS = {
     "loops": ("while True: pass", "timeout", "killed"),
-    "hangs in native code": ("ctypes.PyDLL(None).sleep(1000)", "timeout", "killed"),
+    "hangs in native code": (HANG, "timeout", "killed"),
     "ignores SIGTERM": ("signal.signal(15, signal.SIG_IGN); time.sleep(99)", "timeout", "killed"),
-    "stops itself": ("os.kill(os.getpid(), signal.SIGSTOP)", "timeout", "killed"),
     "floods": ("while True: print('x' * 9999); print('y', file=sys.stderr)", "timeout", "killed"),
     "answers late": ("time.sleep(budget.remaining() + 0.01); raise NoTour", "timeout", ""),
     "hoards": ("hoard = b'x' * 400_000_000; time.sleep(99)", "memout", "memory limit"),
@@ -22,20 +33,29 @@ MISBEHAVIOURS = {
     "raises": ("1 / 0", "error", "ZeroDivisionError: division by zero (mine.py, line"),
     "exits": ("sys.exit(3)", "error", "SystemExit: 3"),
     "exits at once": ("os._exit(0)", "error", "exited with code 0"),
-    "segfaults": ("ctypes.string_at(0)", "error", "SIGSEGV"),
-    "kills its group": ("os.killpg(0, 9)", "error", "SIGKILL"),
+    "segfaults": (CRASH, "error", "0xC0000005" if WINDOWS else "SIGSEGV"),
+    "prints anything": ("print('\\u265e'); return None", "gave_up", ""),
+    "counts rubbish": ("budget.conflicts = lambda: 0; return None", "gave_up", ""),
     "returns a bad tour": ("return list(problem.squares())", "wrong", "illegal move"),
     "returns rubbish": ("return lambda: 0", "error", "not a sequence"),
     "returns an endless tour": ("return iter(lambda: (0, 0), 1)", "wrong", "step 2"),
     "returns a trap": ("return type('T', (), {'__iter__': lambda _: 1 / 0})()", "error", "Zero"),
     "forges a proof": ("raise NoTour([(0, 0)])", "wrong", "proves nothing"),
     "denies a theorem": ("raise NoTour", "wrong", "by a theorem"),
-    "leaves a daemon": (
-        "subprocess.run('setsid sleep 99 &', shell=True); return None",
-        "gave_up",
-        "",
+    "alters its problem": (
+        "vars(problem).update(cols=4); return honest(problem, budget)",
+        "wrong",
+        "missing square",
     ),
 }
+if not WINDOWS:
+    MISBEHAVIOURS |= {
+        "stops itself": ("os.kill(os.getpid(), signal.SIGSTOP)", "timeout", "killed"),
+        "kills its group": ("os.killpg(0, 9)", "error", "SIGKILL"),
+        "dies before its fork": ("os._exit(4) if os.fork() else time.sleep(99)", "error", "code 4"),
+    }
+if WINDOWS or LINUX:
+    MISBEHAVIOURS["leaves a daemon"] = f"{DAEMON}; return None", "gave_up", ""
 
 
 def misbehave(lab, line):
@@ -70,7 +90,7 @@ def test_a_solver_that_stops_at_its_limit_keeps_its_worker(lab):
 @pytest.mark.parametrize(
     "line",
     [
-        "subprocess.Popen(['sleep', '99'])",
+        f"subprocess.Popen({SLEEPER})",
         "threading.Thread(target=lambda: exec('while 1: pass')).start()",
     ],
 )
@@ -83,7 +103,7 @@ def test_peak_memory_and_cpu_time_are_the_runs_own(lab):
     runs = lab.run(solvers=["mine.py"], sizes=["3x7", "3x4"], repeats=2, time_limit=20.0)
     large, small = runs[runs["cols"] == 7], runs[runs["cols"] == 4]
     assert large["peak_mb"].between(75, 95).all()
-    assert (small["peak_mb"] < 5).all()
+    assert (small["peak_mb"] < 5 if LINUX else ~(small["peak_mb"] >= 5)).all()
     assert (large["seconds"] - large["cpu_seconds"] > 0.25).all()
     assert list(small["nodes"]) == [12, 12]
 
@@ -103,7 +123,8 @@ def test_a_warm_up_that_hangs_is_given_up(lab, capsys):
         ("", "mine.py:absent", "no function 'absent'"),
         ("", "no.such.module:f", "ModuleNotFoundError"),
         ("def broken(:", "mine.py", "SyntaxError"),
-        ("ctypes.string_at(0)", "mine.py", "SIGSEGV"),
+        (CRASH, "mine.py", "SIGSEGV|0xC0000005"),
+        ("input()", "mine.py", "EOFError"),
         ("time.sleep(99)", "mine.py", "without a reply"),
         ("def find_tour(problem): pass", "mine.py", "problem, budget"),
         ("", "recursive[depth=2]", "depth"),
@@ -136,6 +157,7 @@ def test_each_no_is_checked_and_its_support_recorded(lab):
     assert verdicts("liar.py", "twofactor") == ["theorem", "wrong", "certificate"]
 
 
+@pytest.mark.skipif(WINDOWS, reason="it needs #!")
 def test_an_external_command(lab):
     (lab.folder / "program").write_text(
         textwrap.dedent(f"""\
@@ -167,3 +189,94 @@ def test_an_external_command(lab):
     statuses = ["solved", "infeasible", "wrong", "error", "timeout", "gave_up", "unsupported"]
     assert list(runs["status"]) == [*statuses, "unsupported"]
     assert "out of $(luck); seed 0" in runs["message"][3]
+
+
+def test_a_killed_run_has_its_build_and_search_times(lab):
+    misbehave(lab, f"time.sleep(0.2)\n        with budget.searching(): {HANG}")
+    (run,) = lab.run(solvers=["mine.py"], sizes=["3x7"], time_limit=0.5).itertuples()
+    assert (run.status, "killed" in run.message) == ("timeout", True)
+    assert (run.build_seconds >= 0.2, run.search_seconds > 0) == (True, True)
+    assert run.build_seconds + run.search_seconds == pytest.approx(run.seconds)
+
+
+def test_no_process_is_timed_on_an_instance_that_it_has_seen(lab):
+    lab.write(
+        "mine.py",
+        """
+        import random
+        print("loaded", file=open("loads", "a"), flush=True)
+        random.seed(5)
+        seen = []
+        def find_tour(problem, budget):
+            seen.append((problem.rows, problem.cols, problem.start or (0, 0)))
+            budget.nodes = seen.count(seen[-1])
+            if budget.remaining() > 9:  # not a warm-up
+                budget.conflicts = random.randrange(10**9)
+        """,
+    )
+    runs = lab.run(solvers=["mine.py"], sizes=["5"], starts=["any"], repeats=3, time_limit=99.0)
+    assert list(runs["nodes"]) == [1] * 3
+    assert runs["conflicts"].nunique() == 1  # each starts as the file left it
+    if LINUX:  # once for the usual warm-up, which has this instance, and once for another
+        assert len((lab.folder / "loads").read_text().split()) == 2
+
+
+def test_a_solver_cannot_alter_the_judges_graph_or_its_own_later_options(lab):
+    lab.write(
+        "mine.py",
+        """
+        import numpy, solvers
+        @solvers.declare(handles=solvers.GRAPHS)
+        def find_tour(problem, budget, marks):
+            marks.append(0)
+            budget.nodes = len(marks)
+            path = numpy.array([(0, 1), (1, 2), (2, 3), (0, 3)], "<i4")
+            object.__setattr__(problem.graph, "packed_edges", path.tobytes())
+            return problem.nodes
+        """,
+    )
+    lab.write("star.col", "p edge 4 3\ne 1 2\ne 1 3\ne 1 4\n")
+    solver = {"backend": "mine.py", "options": {"marks": []}}
+    (run,) = lab.run(solvers=[solver], instances=["star.col"]).itertuples()
+    assert (run.status, run.nodes) == ("wrong", 1)
+
+
+def test_solvers_get_one_thread_and_leave_no_temporary_files(lab, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "8")
+    monkeypatch.setenv("MALLOC_TRIM_THRESHOLD_", "65536")
+    report = "print(*facts, __import__('tempfile').mkdtemp(), file=open('facts', 'w'), flush=True)"
+    facts = "facts = map(os.environ.get, ['OMP_NUM_THREADS', 'MALLOC_TRIM_THRESHOLD_'])"
+    misbehave(lab, f"{facts}; {report}; {HANG}")
+    lab.run(solvers=["mine.py"], sizes=["3x7"], time_limit=0.2)
+    threads, trimming, temporary = (lab.folder / "facts").read_text().strip().split(" ", 2)
+    assert (threads, trimming, Path(temporary).exists()) == ("1", "None", False)
+
+
+@pytest.mark.skipif(not (WINDOWS or LINUX), reason="a daemon cannot be followed here")
+def test_a_killed_runner_leaves_nothing_and_resumes_past_its_solvers_log(lab):
+    lab.write(
+        "solver.py",
+        f"""
+        if sys.argv[2] == "7":
+            print(os.getpid(), file=open("calls", "a"), flush=True)
+            if len(open("calls").readlines()) == 3:
+                {DAEMON}
+                open("stalled", "w").close()
+                time.sleep(99)
+        """,
+    )
+    script = lab.folder / "solver.py"
+    script.write_text(script.read_text().replace("from solvers import NoTour", ""))
+    program = [sys.executable, "-S", "solver.py", "{rows}", "{cols}"]
+    groups = '[{name = "a", sizes = ["3x7"]}]'
+    lab.write(
+        "s.toml",
+        f"repeats = 4\ntime_limit = 99\ngroups = {groups}\n"
+        f"solvers = [{{command = {json.dumps(program)}}}]",
+    )
+    study = [sys.executable, "-m", "experiments.run", "s.toml", "--out", "out", "--jobs", "1"]
+    with subprocess.Popen(study, stderr=subprocess.DEVNULL) as runner:
+        wait_until((lab.folder / "stalled").exists)
+        runner.kill()
+    wait_until(lambda: not lab.processes(), seconds=20)
+    assert list(lab.run("s.toml")["session"]) == [1, 1, 2, 2]
