@@ -24,7 +24,7 @@ def main(lifeline: Connection, channel: Connection, scratch: str, notes: str) ->
     worker = system.start("experiments.execution.worker", [channel], scratch)
     channel.close()
     try:
-        guard(lifeline, worker.pid)
+        guard(lifeline, worker)
     finally:
         if notes:  # so that a solver's last writes are known for its own, whatever ended it
             note_span(Path(notes), began)
@@ -32,14 +32,14 @@ def main(lifeline: Connection, channel: Connection, scratch: str, notes: str) ->
         os._exit(0)
 
 
-def guard(lifeline: Connection, child: int) -> None:
+def guard(lifeline: Connection, child: system.Child) -> None:
     """Send the child's id, and wait for any word or for the line to close.
 
     Then kill every descendant, and send the child's exit code.
     """
     try:
         with suppress(EOFError, OSError):
-            lifeline.send(child)
+            lifeline.send(child.pid)
             lifeline.recv()
     finally:
         code = system.end_family(child)

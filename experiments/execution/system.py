@@ -18,6 +18,8 @@ import psutil
 LINUX = sys.platform == "linux"
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 
+Child = subprocess.Popen | psutil.Process
+
 
 class Memory(NamedTuple):
     """In bytes. On Linux both leave out libraries' code, which is read in as it is first used."""
@@ -59,12 +61,10 @@ def has_ended(pid: int) -> bool:
     return True
 
 
-def end_family(child: int) -> int | None:
+def end_family(child: Child) -> int | None:
     """Kill a child and all our other descendants. Return its exit code."""
-    _kill(child, *descendants(os.getpid()))
-    code = None
-    with suppress(psutil.NoSuchProcess):
-        code = psutil.Process(child).wait()
+    _kill(child.pid, *descendants(os.getpid()))
+    code = child.wait()
     while has_children():
         _kill(*descendants(os.getpid()))
         time.sleep(0.001)

@@ -25,6 +25,8 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from experiments.execution import system
 from experiments.execution.external import load_solver
 from experiments.execution.guardian import guard
@@ -46,7 +48,9 @@ WARM_UP_SECONDS = 0.3  # each, for a solver that watches its budget
 QUICK = 0.05  # a warm-up this short is repeated in each fork
 MAX_STORED_TOUR = 50 * 50
 MAX_GROWTH = 200 * MB  # kept after runs; beyond it, the worker is replaced
-NOISE = MB // 16
+# A later run could reuse memory that is kept, and its peak would read that much too low.
+MAX_GROWTH_OF_FORK = MB // 4
+MANY_OBJECTS = 5000  # that a run keeps on purpose, as when it imports or compiles something
 
 
 def main(channel: Connection, scratch: str) -> None:
@@ -91,7 +95,7 @@ def _make_forks(requests: Connection, temporary: Path) -> Connection:
             return channel
         channel.close()
         with lifeline:
-            guard(lifeline, fork)
+            guard(lifeline, psutil.Process(fork))
         shutil.rmtree(temporary, ignore_errors=True)  # a killed run cannot clear up
 
 
@@ -109,8 +113,8 @@ class _Worker:
         self.entrant = load_solver(solver)
         self.pid = os.getpid()
         self.quick: list[AnyProblem] = []
-        self.memory = system.own_memory()
-        self.first_held = 0
+        self.is_fork = False
+        self.first_held = self.tidy = self.objects = 0  # bytes, bytes, and Python's objects
 
     def warm_up(self, problems: list[AnyProblem]) -> None:
         """Let it compile and fill its caches. Only a bad option counts as a failure."""
@@ -127,7 +131,7 @@ class _Worker:
 
     def wake_in_fork(self) -> None:
         """A fork's first use of each page of memory is slow: keep that off the clock."""
-        self.pid = os.getpid()
+        self.pid, self.is_fork = os.getpid(), True
         self.warm_up(self.quick)
 
     def _attempt(self, job: Job) -> Attempt:
@@ -188,16 +192,17 @@ class _Worker:
 
     def settle(self, first: bool = False) -> Level:
         """Clear up between runs, off the clock."""
-        memory = system.own_memory()
-        if first or memory.held > self.memory.held + NOISE:
+        held = system.own_memory().held
+        if first or held > self.tidy + MAX_GROWTH_OF_FORK:
             gc.collect()
             system.return_free_memory()
-            self.memory = memory = system.own_memory()
-        if first:
-            self.first_held = memory.held
-        has_grown = memory.held > self.first_held + MAX_GROWTH
+            held, objects = system.own_memory().held, sys.getallocatedblocks()
+            if first or not self.is_fork or objects > self.objects + MANY_OBJECTS:
+                self.tidy, self.objects = held, objects
+        self.first_held = self.first_held or held
+        has_grown = held > min(self.first_held + MAX_GROWTH, self.tidy + MAX_GROWTH_OF_FORK)
         fit = not (has_grown or system.has_children() or _has_busy_thread())
-        return Level(memory.held, system.own_cpu_seconds(), fit)
+        return Level(held, system.own_cpu_seconds(), fit)
 
 
 def _apart(problem: AnyProblem) -> AnyProblem:

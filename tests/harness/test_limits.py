@@ -4,10 +4,16 @@ import json
 import subprocess
 import sys
 import textwrap
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from support import wait_until
+
+from experiments.execution.messages import Job, Limits
+from experiments.execution.pool import Pool
+from experiments.study.contestant import Solver
+from solvers import Problem
 
 WINDOWS, LINUX = sys.platform == "win32", sys.platform == "linux"
 HANG = "ctypes.PyDLL('kernel32').Sleep(10**6)" if WINDOWS else "ctypes.PyDLL(None).sleep(1000)"
@@ -126,7 +132,7 @@ def test_a_warm_up_that_hangs_is_given_up(lab, capsys):
         (CRASH, "mine.py", "SIGSEGV|0xC0000005"),
         ("input()", "mine.py", "EOFError"),
         ("time.sleep(99)", "mine.py", "without a reply"),
-        ("def find_tour(problem): pass", "mine.py", "problem, budget"),
+        ("def find_tour(a, b, c): pass", "mine.py", "problem, budget"),
         ("", "recursive[depth=2]", "depth"),
         ("", "cpsat[model=flow]", "flow"),
     ],
@@ -280,3 +286,14 @@ def test_a_killed_runner_leaves_nothing_and_resumes_past_its_solvers_log(lab):
         runner.kill()
     wait_until(lambda: not lab.processes(), seconds=20)
     assert list(lab.run("s.toml")["session"]) == [1, 1, 2, 2]
+
+
+@pytest.mark.skipif(not LINUX, reason="only Linux can reset a process's peak")
+def test_peak_memory_does_not_depend_on_earlier_runs(lab):
+    lab.write("mine.py", "def find_tour(problem, budget): list(problem.squares())")
+    solver = Solver("mine", lab.folder, "mine.py")
+    with closing(Pool(Limits(500, 60, 60))) as pool:
+        jobs = [Job(Problem(160, 160, start=(1, col)), 20, 0) for col in range(3)]
+        first, *later = [pool.run(solver, job).measured.peak_mb for job in jobs]
+    assert first > 1
+    assert later == pytest.approx([first] * 2, abs=0.4)
