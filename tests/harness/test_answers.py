@@ -70,10 +70,13 @@ def test_a_solver_that_has_been_wrong_is_no_witness(tmp_path):
     assert set(runs["answer"]) == {"unknown"}
 
 
-@pytest.mark.parametrize(("by_check", "answer"), [(False, "no tour"), (True, "unknown")])
-def test_a_check_of_ours_is_not_an_engines_word(tmp_path, by_check, answer):
+@pytest.mark.parametrize(
+    ("other", "by_check", "answer"),
+    [("cpsat", False, "no tour"), ("cpsat", True, "unknown"), ("mip", False, "unknown")],
+)
+def test_engines_agree_but_not_by_one_check_or_one_encoding(tmp_path, other, by_check, answer):
     denial = [Measured(Status.INFEASIBLE, 1, settled_by_check=by_check)]
-    runs = stored(tmp_path, {"sat": denial, "cpsat": denial}, [UNTOURED]).runs
+    runs = stored(tmp_path, {"sat": denial, other: denial}, [UNTOURED]).runs
     assert set(runs["answer"]) == {answer}
 
 
@@ -91,7 +94,10 @@ def test_only_solvers_that_share_no_deciding_code_confirm_each_other(lab):
         lab.write(f"{name}.py", f"import helper\ndef find_tour(p, b): helper.decide()  # {name}")
     late = "import importlib\ndef find_tour(p, b): importlib.import_module('hel' + 'per').decide()"
     (lab.folder / "late.py").write_text(late)
-    lab.write("own.py", "from solvers import solve\ndef find_tour(p, b): solve(p); raise NoTour")
+    lab.write(
+        "own.py",
+        "from solvers import solve\ndef find_tour(p, b): solve(p, 'recursive'); raise NoTour",
+    )
     (lab.folder / "apart.py").write_text(
         "from solvers import NoTour\ndef find_tour(p, b): raise NoTour"
     )
@@ -102,7 +108,6 @@ def test_only_solvers_that_share_no_deciding_code_confirm_each_other(lab):
         ("auto", "sat"): False,
         ("greedy", "warnsdorff"): False,
         ("sat", "cpsat"): True,
-        ("sat", "mip"): False,
         ("late.py", "one.py"): False,
         ("greedy", "sat"): True,
         ("one.py", "apart.py"): True,
