@@ -60,7 +60,7 @@ class Done:
         return figure
 
     def __repr__(self) -> str:
-        return f"{self._report.terminal_text()}\n\nThe report is {self.page}"
+        return f"{self._report.terminal_text().strip()}\n\nThe report is {self.page}"
 
     def _repr_html_(self) -> str:
         return self._report.summary_html()

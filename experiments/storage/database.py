@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -79,18 +79,14 @@ def writing(folder: Path) -> Iterator["Database"]:
             db.execute("PRAGMA journal_mode = DELETE")  # format 1 used the write-ahead log
             db.execute("PRAGMA secure_delete = ON")  # what a migration removes leaves no trace
             _bring_up_to_date(db, path, _read_pending(folder))
-            with (folder / PENDING).open("ab", buffering=0) as file:
-                file.truncate(0)
-                database = Database(db, file)
-                try:
-                    yield database
-                except BaseException:
-                    with suppress(sqlite3.Error):  # the runs are still in the file
-                        database.commit()
-                    raise
-                database.commit()
-            with suppress(PermissionError):  # Windows, while a reader has it open
-                (folder / PENDING).unlink(missing_ok=True)
+            database = Database(db, folder / PENDING)
+            try:
+                yield database
+            except BaseException:
+                with suppress(sqlite3.Error):  # the first error says more, and no run is lost
+                    database.close()
+                raise
+            database.close()
 
 
 @contextmanager
@@ -109,8 +105,10 @@ def _locked(folder: Path) -> Iterator[None]:
 class Database:
     """A store that is open for writing."""
 
-    def __init__(self, db: sqlite3.Connection, file: BinaryIO) -> None:
-        self.db, self.file = db, file
+    def __init__(self, db: sqlite3.Connection, pending_path: Path) -> None:
+        self.db, self.pending_path = db, pending_path
+        self.file = pending_path.open("ab", buffering=0)
+        self.file.truncate(0)
         self.pending: list[Rows] = []
         self.due = 0.0
 
@@ -122,7 +120,7 @@ class Database:
             while line:
                 line = line[self.file.write(line) :]
         except OSError as error:
-            raise OSError(f"{self.file.name}: {error.strerror}{FULL_DISK}") from None
+            raise OSError(f"{self.pending_path}: {error.strerror}{FULL_DISK}") from None
         self.commit_if_due()
 
     def commit_if_due(self) -> None:
@@ -140,6 +138,13 @@ class Database:
         _insert_pending(self.db, self.pending)
         self.pending.clear()
         self.file.truncate(0)
+
+    def close(self) -> None:
+        """Commit. The file of pending runs stays only if that fails."""
+        with self.file:
+            self.commit()
+        with suppress(PermissionError):  # Windows, while a reader has it open
+            self.pending_path.unlink(missing_ok=True)
 
 
 def _bring_up_to_date(db: sqlite3.Connection, path: Path, pending: list[Rows]) -> None:

@@ -24,6 +24,8 @@ from experiments.study.plan import Plan, RunKey
 from experiments.study.settings import Study
 from solvers.contract.declaration import Description
 
+NOT_LOADED = Description("It did not load.")
+
 Loadings = Mapping[str, list[Loaded] | LoadFailure]
 
 
@@ -48,7 +50,8 @@ def run_session(
         details = _study_details(study, solvers, loadings, plan, runner)
         store.begin_session(details, instances, reused.values())
         to_do = details.planned - len(reused)
-        _say(f"{details.planned:,} runs: {len(reused):,} reused, {to_do:,} to do")
+        runs = "1 run" if details.planned == 1 else f"{details.planned:,} runs"
+        _say(f"{runs}: {len(reused):,} reused, {to_do:,} to do")
         with _progress_bar(details.planned, len(reused)) as bar:
             return Dispatcher(plan, entrants, runner, store, bar).run(done=reused)
 
@@ -114,7 +117,7 @@ def _study_details(
         group["files"] = [Path(file).name for file in group["files"]]
     groups = [
         GroupDetails(
-            encodable(group.name),
+            group.name,
             [solver.name for solver in solvers if solver.name in group.solver_names],
             group.time_limit or study.time_limit,
             group.repeats or study.repeats,
@@ -123,7 +126,7 @@ def _study_details(
         for group in study.groups
     ]
     return StudyDetails(
-        name=encodable(study.name),
+        name=study.name,
         solvers=[_solver_details(each, loadings[each.name], plan) for each in solvers],
         groups=groups,
         time_limit=study.time_limit,
@@ -140,8 +143,7 @@ def _study_details(
 def _solver_details(
     solver: Solver, loading: list[Loaded] | LoadFailure, plan: Plan
 ) -> SolverDetails:
-    failed = isinstance(loading, LoadFailure)
-    description = Description("It did not load.") if failed else loading[0].description  # type: ignore[index]
+    description = loading[0].description if isinstance(loading, list) else NOT_LOADED
     return SolverDetails(
         name=solver.name,
         backend=solver.backend,

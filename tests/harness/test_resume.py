@@ -231,6 +231,7 @@ def test_among_several_a_users_solver_that_will_not_load_is_graded_as_an_error(l
     for solvers, cause in (["broken.py"], "SyntaxError"), (["recursive[x=1]", "broken.py"], "x"):
         with pytest.raises(ValueError, match=f"cannot load.*{cause}"):
             lab.run(solvers=solvers, **study)
+    assert not (lab.out / "runs.sqlite-pending").exists()
     lab.write("broken.py", "find_tour = honest")
     runs = lab.run(solvers=["broken.py", "recursive"], **study)
     assert (set(runs["status"]), list(runs["session"])) == ({"solved"}, [2] * 3 + [1] * 3)

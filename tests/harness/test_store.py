@@ -82,6 +82,19 @@ def test_format_1_gives_its_problems_tours_and_solvers(tmp_path):
     assert set(results.runs["jobs"]) == {1}
 
 
+def test_the_users_name_in_a_solvers_does_not_survive_format_1(tmp_path, monkeypatch):
+    monkeypatch.setenv("LOGNAME", "alice")
+    restore("store-format-1-holes", tmp_path)
+    name = "u[model=/scratch/alice/w.bin]"
+    query(tmp_path, f"UPDATE setups SET solver = '{name}' WHERE solver = 'mine'")
+    query(tmp_path, f"""UPDATE sessions SET details = replace(details, '"mine"', '"{name}"')""")
+    results = read_results(tmp_path)
+    assert len(results.only(["u[model=/scratch/USER/w.bin]"]).runs) == 12
+    with database.writing(tmp_path):
+        pass
+    assert b"alice" not in (tmp_path / "runs.sqlite").read_bytes()
+
+
 def test_a_study_goes_on_in_a_store_of_format_1(lab):
     restore("store-format-1", lab.out)
     assert list(lab.runs()["status"]) == ["solved", "infeasible"] * 2
