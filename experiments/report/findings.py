@@ -176,9 +176,9 @@ def _by_family(league: League) -> Iterator[str]:
         yield f"{next(iter(wins))} wins clearly on every family."
     elif wins:
         clear = "; ".join(f"{name} on {_quoted(families)}" for name, families in wins.items())
-        rest = _quoted(undecided) if len(undecided) < 4 else f"{len(undecided)} other families"
         yield f"Clear winners by family: {clear}."
         if undecided:
+            rest = _quoted(undecided) if len(undecided) < 4 else f"{len(undecided)} other families"
             yield f"On {rest}, no lead is clear."
     elif undecided:
         yield "No family has a clear winner."
