@@ -4,10 +4,10 @@ A leaper's graph is bipartite, so the first step is a matching problem: it eithe
 leaves a certificate. The second is a heuristic, and gives up when it stalls.
 """
 
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from functools import lru_cache, partial
 from math import gcd
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,19 +16,17 @@ from solvers.checking.colours import first_colours
 from solvers.contract.budget import Budget
 from solvers.contract.declaration import Description, declare
 from solvers.contract.solving import solver_for
-from solvers.kernels import matching, segments
+from solvers.kernels import matching
 from solvers.kernels.board import BoardArrays
-from solvers.kernels.passes import require_memory, run_pass
+from solvers.kernels.passes import Runner, require_memory, run_pass
+from solvers.kernels.segments import Pieces, Route
 from solvers.model.problem import Problem, Square, Squares
 from solvers.model.result import NoTour
 
 BYTES_A_SQUARE = 32
-BYTES_A_SEGMENT = 48
 PATIENCE = 300  # rounds in a row that leave no fewer pieces than the best so far
 SUSPICION = 2  # such rounds before looking for a reason that the pieces cannot join
 LOCAL = 1 << 12  # cells that a search may reach in an ordinary round
-
-Cells = NDArray[np.uint32]
 
 
 @declare(
@@ -54,36 +52,47 @@ def rounds(problem: Problem, budget: Budget, seed: int) -> Generator[Stall, None
     """Yield after each round that gains nothing. Return a tour or raise NoTour; never give up."""
     require_memory(problem.area, BYTES_A_SQUARE)
     run_pass(budget, problem.area, first_colours, problem)
+    route = yield from _join_pieces(problem, budget, seed)  # its arrays make room for the tour
+    if problem.start is None and problem.end is not None:
+        route = route.backwards()
+    with budget.searching():
+        return run_pass(budget, problem.area, route.squares, problem.cols)
+
+
+def _join_pieces(problem: Problem, budget: Budget, seed: int) -> Generator[Stall, None, Route]:
     factor = _TwoFactor(problem, budget, seed)
     with budget.searching():
         short, long = problem.leaper
         if gcd(long - short, long + short) > 1:  # it cannot reach every square of the plane
-            factor.refute_if_apart(int(factor.graph.present.argmax()), problem.size)
+            factor.refute_if_apart(factor.graph.first_cell, problem.size)
         factor.sweep()
         factor.fill()
-        factor.walk()
+        pieces = Pieces(problem, factor.graph, factor.chosen, factor.run)
     fewest, stalled = problem.size + 1, 0
     while True:
         with budget.searching():
-            if factor.trace() == 1:
-                return factor.tour()
-            groups = factor.merge()
+            if (count := pieces.trace()) == 1:
+                return pieces.route(0)
+            groups, leader = factor.merge(pieces, count)
             fewest, stalled = (groups, 0) if groups < fewest else (fewest, stalled + 1)
-            if groups > 1:
-                factor.shake(stalled)
+            if groups == 1:
+                continue
+            strays = np.flatnonzero(leader != pieces.largest)
+            smallest = int(strays[pieces.sizes[strays].argmin()])
+            factor.shake(pieces, leader, stalled, smallest)
         if stalled:
-            yield Stall(stalled, factor.squares(factor.smallest_stray()))
+            yield Stall(stalled, factor.run(pieces.route(smallest).squares, problem.cols))
 
 
 class _TwoFactor:
     """The chosen moves: cycles, and for an open tour one path.
 
-    See `matching` and `segments` for the arrays.
+    See `matching` for the arrays.
     """
 
     def __init__(self, problem: Problem, budget: Budget, seed: int) -> None:
         self.problem, self.budget = problem, budget
-        self.run: Callable[..., Any] = partial(run_pass, budget, problem.area)
+        self.run: Runner = partial(run_pass, budget, problem.area)
         self.graph = graph = self.run(BoardArrays, problem)
         self.chosen = np.zeros(problem.area, np.uint8)
         self.slack = self.run(np.multiply, graph.present.view(np.int8), 2)
@@ -122,14 +131,14 @@ class _TwoFactor:
                     raise NoTour(self.run(self._reached_from, starved))
                 cell += cell in starved
         if excess < 0:  # all cycles, where one piece may be a path: its ends help to merge
-            offsets, cell = self.graph.offsets, int(self.graph.present.argmax())
+            offsets, cell = self.graph.offsets, self.graph.first_cell
             move = int(self.chosen[cell]).bit_length() - 1
             other = cell + offsets[move]
             self.chosen[cell] ^= 1 << move
             self.chosen[other] ^= 1 << (move ^ len(offsets) // 2)
             slack[[cell, other]] = 1
 
-    def _aim(self, root: int, lacking: Cells) -> tuple[int, int]:
+    def _aim(self, root: int, lacking: NDArray[np.uint32]) -> tuple[int, int]:
         """Make a long augmenting path. Returns how its search ended, and where."""
         cols, colour = self.problem.cols, self.problem.colour
         others = colour(*np.divmod(lacking.astype(np.int64), cols)) != colour(*divmod(root, cols))
@@ -146,68 +155,39 @@ class _TwoFactor:
             members[self.queue[:count]] = True
         return self.graph.squares(np.flatnonzero(members).astype(np.uint32))
 
-    def walk(self) -> None:
-        """List the cells in segments, the given start or end first."""
-        problem, present = self.problem, self.graph.present
-        given = problem.start or problem.end
-        origin = self.graph.cell(given) if given else int(present.argmax())
-        self.order = np.empty(problem.size, np.uint32)
-        self.spans = np.empty((problem.size, 2), np.uint32)  # only the rows in use take memory
-        self.listing = self.order, np.empty(problem.area, np.uint32), self.spans
-        self.links = self.graph.offsets, self.chosen, *self.listing
-        self.traced = self.run(present.copy)
-        self.count = self.run(segments.walk, *self.links, self.traced, origin)
-        self.run(np.copyto, self.traced, self.chosen)
-        require_memory(self.count, BYTES_A_SEGMENT)
+    def merge(self, pieces: Pieces, count: int) -> tuple[int, NDArray[np.uint32]]:
+        """Join what can be joined directly. Returns how many groups remain, and each piece's."""
+        leader = np.empty(count, np.uint32)
+        groups = self.run(matching.merge, *self._grouping(pieces, leader))
+        self.budget.nodes += count - groups
+        return groups, leader
 
-    def trace(self) -> int:
-        """Find the pieces that the chosen moves now make, and return their number."""
-        self.count = self.run(segments.cut, *self.links, self.traced, self.count)
-        self.piece_of, self.sizes = np.empty((2, self.count), np.uint32)
-        self.route = np.empty(self.count, np.int32)
-        outputs = self.piece_of, self.route, self.sizes
-        seek_end = self.problem.free_ends == 2
-        pieces, self.main = self.run(segments.link, *self.links, seek_end, *outputs)
-        self.leader = np.empty(pieces, np.uint32)
-        self.pieces = *self.moves, *self.listing, self.piece_of, self.leader, self.main
-        return pieces
+    def _grouping(self, pieces: Pieces, leader: NDArray[np.uint32]) -> tuple[object, ...]:
+        return *self.moves, *pieces.listing, pieces.piece_of, leader, pieces.largest
 
-    def merge(self) -> int:
-        """Join what pieces can be joined directly, and return how many groups remain."""
-        groups = self.run(matching.merge, *self.pieces)
-        self.budget.nodes += len(self.leader) - groups
-        return groups
-
-    def shake(self, stalled: int) -> None:
+    def shake(self, pieces: Pieces, leader: NDArray[np.uint32], stalled: int, suspect: int) -> None:
         """Force a random move out of each group that could not be joined.
 
-        Searches stay local. Now and then, the longer the stall has lasted, they go further.
+        Searches stay local, but go twice as far half as often. Each time that the stall has
+        doubled in length, they also seek a proof, beginning at the piece `suspect`.
         """
         offsets = self.graph.offsets
-        picks = self.run(matching.bridges, *self.pieces, self.random)
+        picks = self.run(matching.bridges, *self._grouping(pieces, leader), self.random)
         rarity = max(1, stalled & -stalled)  # the largest power of 2 that divides it
-        is_suspect = stalled == rarity >= SUSPICION
-        limit = LOCAL * rarity * (rarity if is_suspect else 1)
-        if is_suspect:
-            self.refute_if_apart(self._first_cell(self.smallest_stray()), limit)
-        for cell, move in picks:
+        seeks_proof = stalled == rarity >= SUSPICION
+        limit = LOCAL * rarity * (rarity if seeks_proof else 1)
+        if seeks_proof:
+            self.refute_if_apart(pieces.any_cell(suspect), limit)
+        for cell, move in picks.tolist():
+            arguments = *self.search, self.random, cell, move, limit
             work = run_pass(
-                self.budget, limit, matching.force_move, *self.search, self.random, cell, move,
-                limit,
-            )  # fmt: skip
+                self.budget, min(limit, self.problem.area), matching.force_move, *arguments
+            )
             self.budget.nodes += abs(work)
-            if work < 0 and is_suspect:
+            if work < 0 and seeks_proof:
                 for end in cell, cell + offsets[move]:
                     mate = end + offsets[int(self.chosen[end]).bit_length() - 1]
                     self.refute_if_used_up(mate, limit)
-
-    def smallest_stray(self) -> int:
-        """The smallest piece that the last merge left outside the largest one's group."""
-        strays = np.flatnonzero(self.leader != self.main)
-        return int(strays[self.sizes[strays].argmin()])
-
-    def _first_cell(self, piece: int) -> int:
-        return int(self.order[self.spans[(self.piece_of == piece).argmax(), 0]])
 
     def refute_if_apart(self, root: int, limit: int) -> None:
         """Raise NoTour if `root` lies in a separate part of the board, of under `limit` cells."""
@@ -226,19 +206,6 @@ class _TwoFactor:
     def _flood(self, root: int, back: NDArray[np.uint8], limit: int) -> tuple[int, int]:
         offsets, exits = self.graph.offsets, self.graph.exits
         return self.run(matching.flood, offsets, exits, back, self.via, self.queue, root, limit)
-
-    def squares(self, piece: int) -> Squares:
-        route = self.route[self.piece_of[np.maximum(self.route, ~self.route)] == piece]
-        return self._along(route, int(self.sizes[piece]))
-
-    def tour(self) -> Squares:
-        traced_from_end = self.problem.start is None and self.problem.end is not None
-        return self._along(~self.route[::-1] if traced_from_end else self.route, self.problem.size)
-
-    def _along(self, route: NDArray[np.int32], length: int) -> Squares:
-        squares = np.empty((length, 2), np.int32)
-        self.run(segments.write, self.order, self.spans, route, self.problem.cols, squares)
-        return squares
 
 
 @lru_cache

@@ -23,6 +23,11 @@ class BoardArrays:
         moves = np.array(problem.moves, np.int64)
         self.offsets = _fill(self.exits, self.present, self.cols, moves, problem.hole_array)
 
+    @property
+    def first_cell(self) -> int:
+        """The first that is no hole."""
+        return int(self.present.view(np.bool_).argmax())
+
     def cell(self, square: Square) -> int:
         return square[0] * self.cols + square[1]
 

@@ -13,6 +13,8 @@ from solvers.model.result import Unsupported
 BRIEF = 2_000_000  # squares: a pass over so few ends too soon to need watching
 TICK = 0.02
 
+Runner = Callable[..., Any]  # `run_pass`, given its first two arguments
+
 
 def run_pass(budget: Budget, squares: int, function: Callable[..., Any], *arguments: Any) -> Any:
     """Call a function that takes linear time and releases the GIL, as kernels do.

@@ -5,22 +5,82 @@ That walk lists the cells in `order`, in segments: short paths along chosen move
 dropped, its segment is cut in two. Pieces are then traced a segment at a time.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy import uint64 as u64
+from numpy.typing import NDArray
 
+from solvers.kernels.board import BoardArrays
 from solvers.kernels.jit import kernel
+from solvers.kernels.passes import Runner, require_memory
+from solvers.model.problem import Problem, Squares
 
-LONGEST = 1024
+LONGEST = 4096  # cells in a segment: a cut scans one, and a round links them all
+BYTES_A_SEGMENT = 48  # with what its piece takes, if it is a whole one
 NONE = 0xFFFFFFFF
 # offsets, chosen, order, segment_of, spans
 SEGMENTS = "i8[::1], u1[::1], u4[::1], u4[::1], u4[:, ::1]"
 
 
+class Route(NamedTuple):
+    """Segments one after another, with ~s for segment s backwards."""
+
+    segments: NDArray[np.int32]
+    length: int
+    order: NDArray[np.uint32]
+    spans: NDArray[np.uint32]
+
+    def backwards(self) -> "Route":
+        return self._replace(segments=~self.segments[::-1])
+
+    def squares(self, cols: int) -> Squares:
+        squares = np.empty((self.length, 2), np.int32)
+        _write(self.order, self.spans, self.segments, cols, squares)
+        return squares
+
+
+class Pieces:
+    """The cycles and the path that the chosen moves made when they were last traced.
+
+    Piece 0 begins at the given start or end, or else at a free end if there is one.
+    """
+
+    def __init__(
+        self, problem: Problem, graph: BoardArrays, chosen: NDArray[np.uint8], run: Runner
+    ) -> None:
+        self._run, self._seek_end = run, problem.free_ends == 2
+        self._order = np.empty(problem.size, np.uint32)
+        self._spans = np.empty((problem.size, 2), np.uint32)  # only the rows in use take memory
+        self.listing = self._order, np.empty(problem.area, np.uint32), self._spans
+        self._arrays = graph.offsets, chosen, *self.listing
+        given = problem.start or problem.end
+        origin = graph.cell(given) if given else graph.first_cell
+        self._count = run(_walk, *self._arrays, run(graph.present.copy), origin)
+        self._before = run(chosen.copy)
+        require_memory(self._count, BYTES_A_SEGMENT)
+
+    def trace(self) -> int:
+        """Catch up with the chosen moves, and return the number of pieces."""
+        self._count = self._run(_cut, *self._arrays, self._before, self._count)
+        self.piece_of, self.sizes = np.empty((2, self._count), np.uint32)
+        self._route = np.empty(self._count, np.int32)
+        pieces, self.largest = self._run(
+            _link, *self._arrays, self._seek_end, self.piece_of, self._route, self.sizes
+        )
+        return pieces
+
+    def route(self, piece: int) -> Route:
+        segments = self._route[self.piece_of[np.maximum(self._route, ~self._route)] == piece]
+        return Route(segments, int(self.sizes[piece]), self._order, self._spans)
+
+    def any_cell(self, piece: int) -> int:
+        return int(self._order[self._spans[(self.piece_of == piece).argmax(), 0]])
+
+
 @kernel(f"i8({SEGMENTS}, u1[::1], u8)")
-def walk(
+def _walk(
     offsets: Any, chosen: Any, order: Any, segment_of: Any, spans: Any, waiting: Any, origin: Any
 ) -> int:
     """List the `waiting` cells, from `origin` first, and return the number of segments."""
@@ -52,7 +112,7 @@ def walk(
 
 
 @kernel(f"i8({SEGMENTS}, u1[::1], i8)")
-def cut(
+def _cut(
     offsets: Any, chosen: Any, order: Any, segment_of: Any, spans: Any, before: Any, count: int
 ) -> int:
     """Cut the segments at each move of `before` that is no longer chosen, and bring it up to date.
@@ -87,7 +147,7 @@ def cut(
 
 
 @kernel(f"UniTuple(i8, 2)({SEGMENTS}, b1, u4[::1], i4[::1], u4[::1])")
-def link(
+def _link(
     offsets: Any,
     chosen: Any,
     order: Any,
@@ -100,8 +160,8 @@ def link(
 ) -> tuple[int, int]:
     """Number the pieces from 0, and fill in each segment's piece and each piece's size.
 
-    `route` lists the segments piece by piece, with ~s for s backwards. It begins at the walk's
-    origin, or with `seek_end` at an end of the path. Returns the number of pieces and the largest.
+    `route` lists the segments piece by piece, as in a `Route`. It begins at the walk's origin, or
+    with `seek_end` at an end of the path. Returns the number of pieces, and the largest.
     """
     origin = np.int64(order[0])
     for segment in range(len(route) if seek_end else 0):
@@ -139,7 +199,7 @@ def link(
 
 
 @kernel("void(u4[::1], u4[:, ::1], i4[::1], i8, i4[:, ::1])")
-def write(order: Any, spans: Any, route: Any, cols: int, squares: Any) -> None:
+def _write(order: Any, spans: Any, route: Any, cols: int, squares: Any) -> None:
     """Fill in the (row, col) of each cell along a route."""
     done = u64(0)
     for segment in route:
