@@ -2,6 +2,8 @@
 
 import itertools
 import random
+import threading
+from types import SimpleNamespace
 
 import networkx as nx
 import pytest
@@ -11,11 +13,13 @@ from support import KNOWN, read_rows
 
 from solvers import Problem, Status, auto, cpsat, solve, tiling, twofactor
 from solvers.checking.theorems import verdict
-from solvers.contract.budget import Budget
-from solvers.kernels import depthfirst
+from solvers.contract.budget import Budget, OutOfTime
+from solvers.kernels import depthfirst, passes
 from solvers.networkx import hamiltonian_path
 
 ORIGINAL = read_rows("original-runs.jsonl")
+# Holes that leave no closed tour, for a reason in their corner.
+CORNER = [(1, 4), (1, 5), (2, 4), (3, 0), (3, 1), (3, 2), (3, 5), (4, 1), (4, 4), (5, 2)]
 
 
 def assert_matches(row, backend):
@@ -140,11 +144,61 @@ def test_twofactor_answers_with_evidence(rows, cols, holes, kind, random):
 
 
 def test_twofactor_says_where_it_stalls_and_never_gives_up_by_itself():
-    holes = [(1, 4), (1, 5), (2, 4), (3, 0), (3, 1), (3, 2), (3, 5), (4, 1), (4, 4), (5, 2)]
-    search = twofactor.rounds(Problem(40, 40, closed=True, holes=holes), Budget(), seed=0)
+    search = twofactor.rounds(Problem(40, 40, closed=True, holes=CORNER), Budget(), seed=0)
     *_, last = itertools.islice(search, 2 * twofactor.PATIENCE)
     assert last.rounds > twofactor.PATIENCE
     assert last.squares.min(axis=0).max() < 6
+
+
+def test_twofactor_aims_its_long_paths():
+    side = 1500  # large enough for its passes to be watched
+    holes = [(10 + 4 * step, 10) for step in range(5)]
+    holes += [(side - 20 - 4 * step, side - 19) for step in range(5)]
+    result = twofactor.solve(Problem(side, side, closed=True, holes=holes))
+    assert result.tour and result.nodes < side * side / 4  # a flood reaches half of the squares
+
+
+@pytest.mark.parametrize("ends", [{"closed": True}, {}, {"start": (30, 31)}], ids=str)
+def test_twofactor_finds_the_gap_in_a_wall_or_proves_it_too_narrow(ends):
+    wall = [(row, col) for row in range(3, 70) for col in (70, 71)]
+    statuses = []
+    for surplus in range(8):  # of one colour on the left, and of the other on the right
+        holes = [(10 + 6 * step, col) for step in range(surplus) for col in (20, 121)]
+        result = twofactor.solve(Problem(70, 140, holes=wall + holes, **ends))
+        assert result.tour or result.certificate
+        statuses.append(result.status)
+    assert (statuses[0], statuses[-1]) == (Status.SOLVED, Status.INFEASIBLE)
+
+
+@pytest.mark.parametrize("ends", [{"end": (77, 3)}, {"start": (0, 1), "end": (150, 150)}, {}])
+@pytest.mark.parametrize("leaper", [(1, 2), (0, 1), (2, 3)])
+def test_twofactor_joins_pieces_of_many_segments(ends, leaper):
+    assert twofactor.solve(Problem(200, 300, leaper=leaper, **ends)).tour
+
+
+def test_a_colour_count_refutes_a_giant_board():
+    result = twofactor.solve(Problem(4000, 4000, closed=True, holes=[(7, 7)]))
+    assert result.settled_by_check and len(result.certificate) == 4000 * 4000 // 2
+
+
+@pytest.mark.parametrize("backend", ["twofactor", "tiling"])
+def test_a_board_is_refused_if_memory_is_short(backend, monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=10**9))
+    result = solve(Problem(20_000, 20_000), backend)
+    assert result.status is Status.UNSUPPORTED and "1.0 GB is free" in result.message
+
+
+def test_a_long_pass_does_not_hold_up_the_time_limit():
+    release = threading.Event()
+    with pytest.raises(OutOfTime):
+        passes.run_pass(Budget(0.1), passes.BRIEF + 1, release.wait, 60)
+    release.set()
+
+
+def test_a_stall_on_a_large_board_costs_local_work():
+    problem, budget = Problem(1200, 1200, closed=True, holes=CORNER), Budget()
+    stalls = list(itertools.islice(twofactor.rounds(problem, budget, seed=0), 30))
+    assert len(stalls) == 30 and budget.nodes < problem.size
 
 
 def test_twofactor_never_closes_its_path():
