@@ -50,6 +50,7 @@ class _Guarded:
     def __init__(self, lifeline: Connection, channel: Connection) -> None:
         self.lifeline, self.channel = lifeline, channel
         self.pid, self.released = 0, False
+        self.family: set[int] = set()
         self.peak = self.peak_of_others = 0
         self.cpu_seconds = 0.0
 
@@ -80,7 +81,9 @@ class _Guarded:
         # Its own fork may be keeping the channel open.
         if system.has_ended(self.pid) and not self.has_replied(0):
             raise self._cause_of_death()
-        own, others, cpu_seconds = system.family_usage(self.pid)
+        # For its first moment a new process shows its parent's memory, so it counts from the next.
+        earlier, self.family = self.family, set(system.descendants(self.pid))
+        own, others, cpu_seconds = system.family_usage(self.pid, self.family & earlier)
         self.peak = max(self.peak, own + others)
         self.peak_of_others = max(self.peak_of_others, others)
         self.cpu_seconds = max(self.cpu_seconds, cpu_seconds)

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from multiprocessing import connection
@@ -41,10 +41,10 @@ def start(module: str, ends: Sequence[Any], *arguments: str, **options: Any) -> 
     return _launch(["-P", "-c", script], handles, silent | options)
 
 
-def family_usage(pid: int) -> tuple[int, int, float]:
-    """The bytes that a process holds, those that its descendants do, and their seconds of CPU."""
+def family_usage(pid: int, members: Iterable[int]) -> tuple[int, int, float]:
+    """The bytes that a process holds, those that these descendants do, and their seconds of CPU."""
     own, others, cpu_seconds = 0, 0, 0.0
-    for member in pid, *descendants(pid):
+    for member in pid, *members:
         with suppress(psutil.Error, OSError):
             process = psutil.Process(member)
             cpu_seconds += sum(process.cpu_times()[:4])
@@ -56,6 +56,8 @@ def family_usage(pid: int) -> tuple[int, int, float]:
 
 
 def has_ended(pid: int) -> bool:
+    if not psutil.POSIX:
+        return not psutil.pid_exists(pid)
     with suppress(psutil.NoSuchProcess):
         return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
     return True
