@@ -20,7 +20,8 @@ from solvers import AnyProblem, GraphProblem, Problem, Status
 from solvers.contract.declaration import Description
 from solvers.model.graph import SimpleGraph
 
-MAX_IDLE = 12  # each holds up to 200 MB of libraries
+MAX_IDLE = 32  # each keeps six files open, and macOS allows 256
+IDLE_MB = 512  # of the machine's memory for each, of which it uses up to 200 MB
 RING = SimpleGraph.of(range(6), [(node, (node + 1) % 6) for node in range(6)])
 WARM_UP: list[AnyProblem] = [
     *(Problem(5, 5, start=(0, 0)), Problem(3, 4, start=(0, 0)), Problem(5, 5, start=(2, 2))),
@@ -55,6 +56,7 @@ class Pool:
         self.limits = limits
         self.lock, self.reading = threading.Lock(), threading.Lock()
         self.idle: list[_Worker] = []  # the longest idle first
+        self.most_idle = max(4, min(MAX_IDLE, this_machine().memory_mb // IDLE_MB))
         self.busy: set[_Worker] = set()
         self.contestants: dict[str, _Contestant] = {}
         self.closed = False
@@ -189,9 +191,11 @@ class Pool:
             self.busy.discard(worker)
             if keep and not self.closed:
                 self.idle.append(worker)
-                if len(self.idle) <= MAX_IDLE:
+                if len(self.idle) <= self.most_idle:
                     return
-                worker = self.idle.pop(0)
+                # Solvers take turns, so the one before this will be the last to be needed again.
+                others = [each for each in self.idle if each.contestant is not worker.contestant]
+                self.idle.remove(worker := (others or self.idle)[-1])
         worker.supervisor.close()
 
     def close(self) -> None:
