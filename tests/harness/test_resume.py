@@ -1,7 +1,6 @@
 """Nothing lost, nothing stale."""
 
 import getpass
-import resource
 import shlex
 import signal
 import sqlite3
@@ -27,7 +26,8 @@ def find_tour(problem, budget):
 """
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such signals")
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_resumes_after_a_signal(lab, stop):
     lab.write("mine.py", STALLS_ON_ITS_TENTH_RUN)
     arguments = [sys.executable, "-m", "experiments.run", *STUDY]
@@ -35,10 +35,10 @@ def test_resumes_after_a_signal(lab, stop):
         wait_until((lab.folder / "stalled").exists)
         with pytest.raises(ValueError, match="another runner"):
             lab.run(solvers=["recursive"], sizes=["5"])
-        runner.send_signal(stop)
+        runner.send_signal(signal.Signals[stop])
     wait_until(lambda: not lab.processes(), seconds=10)
     assert lab.stored() == 9
-    if stop != signal.SIGKILL:
+    if stop != "SIGKILL":
         assert runner.returncode == 130
         assert "incomplete: 9 of 40" in (lab.out / "report.md").read_text()
 
@@ -48,6 +48,8 @@ def test_resumes_after_a_signal(lab, stop):
 
 
 def test_resumes_after_a_full_disk(lab):
+    resource = pytest.importorskip("resource")
+
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
