@@ -234,7 +234,8 @@ def random_board(random: Random) -> Problem:
         )
         sides = [between(sum(leaper), 3 * sum(leaper)), between(2 * sum(leaper), 8 * sum(leaper))]
         holes = random.choice([0, 0, 2])
-    board = Problem(*random.sample(sides, 2), leaper=leaper)  # type: ignore[arg-type]
+    rows, cols = random.sample(sides, 2)
+    board = Problem(rows, cols, leaper=leaper)
     board = replace(
         board, holes=frozenset(balanced_holes(board, holes / board.area, set(), random))
     )
