@@ -27,7 +27,7 @@ PLAIN_LIBRARIES = {
     *("python", "numpy", "numba", "llvmlite", "immutabledict", "platformdirs", "psutil"),
     *("cloudpickle", "filelock", "pillow", "matplotlib", "knights-tour-bench"),
 }
-# The other general solvers have models of their own, and import these only to export a file.
+# The other general solvers have models of their own.
 ON_BOOLEAN_ENCODINGS = {"sat", "mip", "smt"}
 
 

@@ -2,11 +2,8 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from solvers.encodings.circuit import Circuit
 from solvers.encodings.formula import Block
-from solvers.encodings.linear import LinearProgram
 
 CHUNK = 1 << 14  # rows at a time
 
@@ -42,19 +39,3 @@ def hcp(circuit: Circuit) -> Iterator[str]:
     yield "EDGE_DATA_FORMAT : EDGE_LIST\nEDGE_DATA_SECTION\n"
     yield from lines("%d %d\n", circuit.edges + 1)
     yield "-1\nEOF\n"
-
-
-def mps(program: LinearProgram) -> Iterator[str]:
-    """Free MPS, with no objective. Row r is named Rr, and column c is named Cc."""
-    yield "NAME tour\nROWS\n N COST\n"
-    for row, is_equation in enumerate(program.is_equation.tolist()):
-        yield f" {'E' if is_equation else 'G'} R{row}\n"
-    yield "COLUMNS\n M1 'MARKER' 'INTORG'\n"
-    by_column = program.entries[np.argsort(program.entries[:, 1], kind="stable")]
-    yield from lines(" C%d R%d %d\n", by_column[:, [1, 0, 2]])
-    yield " M2 'MARKER' 'INTEND'\nRHS\n"
-    yield from lines(" RHS R%d %d\n", np.stack([np.arange(len(program.least)), program.least], 1))
-    yield "BOUNDS\n"
-    columns = np.unique(by_column[:, 1])
-    yield from lines(" UP BND C%d %d\n", np.stack([columns, program.upper[columns]], 1))
-    yield "ENDATA\n"

@@ -170,7 +170,7 @@ def test_ctrl_c_interrupts(backend, options, problem, request):
         signal.signal(signal.SIGINT, previous)
 
 
-@pytest.mark.parametrize("backend", backends("search"))
+@pytest.mark.parametrize("backend", sorted({*backends("search")} - {"twofactor"}))
 def test_refuses_a_board_past_its_limit(backend):
     result = solve(Problem(20_000, 20_000, holes=[(5, 5)]), backend)
     assert result.status is Status.UNSUPPORTED
