@@ -36,7 +36,10 @@ def run_pass(budget: Budget, squares: int, function: Callable[..., Any], *argume
     Thread(target=work, daemon=True).start()  # an executor's thread would hold up Python's exit
     while not wait([outcome], TICK).done:
         budget.check()
-    return outcome.result()
+    try:
+        return outcome.result()
+    finally:
+        outcome = Future()  # else an exception's traceback would keep it, and its arrays, alive
 
 
 def require_memory(squares: int, bytes_each: int) -> None:
