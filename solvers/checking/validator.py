@@ -16,7 +16,7 @@ from solvers.model import AnyProblem, GraphProblem
 from solvers.model.problem import MAX_SQUARES, Problem, Squares, is_integer, is_pair
 from solvers.model.result import GraphTour, Tour
 
-CHUNK = 1 << 16  # squares at a time, so that the temporary arrays stay in the CPU's cache
+CHUNK = 1 << 14  # squares at a time, so that the temporary arrays stay in the CPU's cache
 BATCH = 1 << 11  # likewise for Python's pairs, which are far larger
 
 
