@@ -1,14 +1,15 @@
 """Tables for a paper. They compile with plain pdfLaTeX, whatever the solvers are called."""
 
 import re
+import textwrap
 import unicodedata
+from itertools import repeat
 
 from experiments.report.tables import Cell, Table
 from experiments.report.words import MISSING, name_parts, printable
 
 PREAMBLE = "% Needs \\usepackage{booktabs,graphicx}.\n"
-ROWS_ON_A_PAGE = 40
-PARAGRAPH = 45  # a cell with more characters is wrapped
+LINES_ON_A_PAGE = 46
 SYMBOLS = {
     **{mark: f"\\{mark}" for mark in "&%$#_{}"},
     **{mark: f"{{{mark}}}" for mark in "[]*"},  # after \\ they would be read as its arguments
@@ -59,23 +60,32 @@ def _character(mark: str) -> str:
 
 def latex_table(table: Table, conditions: str) -> str:
     """`conditions` joins the caption. A long table becomes several."""
-    caption = for_latex(" ".join(filter(None, [f"{table.title}.", table.note, conditions])))
-    alignment = "".join(_alignment(table, index) for index in range(len(table.columns)))
-    two_lines = any(cell.detail for row in table.rows for cell in row) or "p" in alignment
-    step = ROWS_ON_A_PAGE // 3 if two_lines else ROWS_ON_A_PAGE
+    caption = " ".join(filter(None, [f"{table.title}.", table.note, conditions]))
+    caption = for_latex(re.sub(r'"([^"]*)"', r"``\1''", caption))
+    sides = ["r" if table.is_numeric(index) else "l" for index in range(len(table.columns))]
+    headings = [
+        _stacked(
+            [for_latex(line) for part in name_parts(name) for line in _wrapped(part)], "b", side
+        )
+        for name, side in zip(table.columns, sides, strict=True)
+    ]
+    rows = [[_lines(cell) for cell in row] for row in table.rows]
+    tallest = max(len(lines) for row in rows for lines in row)
+    step, ending = max(1, LINES_ON_A_PAGE // tallest), r" \\[3pt]" if tallest > 1 else r" \\"
+    body = [" & ".join(map(_stacked, row, repeat("t"), sides)) + ending for row in rows]
     lines = []
-    for start in range(0, len(table.rows), step):
+    for start in range(0, len(body), step):
         lines += [
             r"\clearpage\begin{table}" if start else r"\begin{table}",
             r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
             rf"\caption[{{{for_latex(table.title)}}}]{{{'Continued.' if start else caption}}}",
             r"\smallskip",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{{alignment}}}",
+            rf"\begin{{tabular}}{{{''.join(sides)}}}",
             r"\toprule",
-            " & ".join(map(_heading, table.columns)) + r" \\",
+            " & ".join(headings) + r" \\",
             r"\midrule",
-            *(" & ".join(map(_cell, row)) + r" \\" for row in table.rows[start : start + step]),
+            *body[start : start + step],
             r"\bottomrule",
             r"\end{tabular}}",
             r"\end{table}",
@@ -83,21 +93,15 @@ def latex_table(table: Table, conditions: str) -> str:
     return "\n".join([*lines, ""])
 
 
-def _alignment(table: Table, column: int) -> str:
-    if any(len(row[column].text) > PARAGRAPH and " " in row[column].text for row in table.rows):
-        return "p{6cm}"
-    return "r" if table.is_numeric(column) else "l"
+def _wrapped(text: str) -> list[str]:
+    """On up to about four lines, so that the table need not shrink much to fit the page."""
+    return textwrap.wrap(text, max(18, min(40, len(text) // 3)), break_long_words=False)
 
 
-def _heading(name: str) -> str:
-    return _stacked([for_latex(part) for part in name_parts(name)], "b", "r")
-
-
-def _cell(cell: Cell) -> str:
-    lines = [for_latex(text) for text in (cell.text, cell.detail) if text]
-    if cell.look in ("first", "doubtful"):
-        lines = [rf"\textbf{{{line}}}" for line in lines]
-    return _stacked(lines, "t", "l" if cell.value is None else "r")
+def _lines(cell: Cell) -> list[str]:
+    texts = [cell.text, *cell.detail.split(", ")]
+    lines = [for_latex(line) for text in texts for line in _wrapped(text)]
+    return [rf"\textbf{{{line}}}" for line in lines] if cell.is_first else lines
 
 
 def _stacked(lines: list[str], anchor: str, side: str) -> str:

@@ -17,10 +17,15 @@ class Cell(NamedTuple):
     text: str
     value: float | None = None  # a number to sort by. NaN is a blank, which sorts last.
     detail: str = ""  # a second line
+    unit: str = ""  # of the value
     look: Literal["", "first", "doubtful", "guest"] = ""
     shade: float | None = None  # from 0 to 1
     bar: float | None = None  # a share to draw
     marks: tuple[str, ...] = ()  # one for each instance
+
+    @property
+    def is_first(self) -> bool:
+        return self.look in ("first", "doubtful")
 
     def __str__(self) -> str:
         return f"{self.text}, {self.detail}" if self.detail else self.text
@@ -30,7 +35,7 @@ BLANK = Cell(MISSING, np.nan)
 
 
 def time_cell(seconds: float, is_bound: bool = False) -> Cell:
-    return Cell(duration(seconds, is_bound), seconds)
+    return Cell(duration(seconds, is_bound), seconds, unit="s")
 
 
 def count_cell(value: float, is_bound: bool = False) -> Cell:
@@ -83,7 +88,8 @@ class Table:
         columns = []
         for name, cells in zip(self.columns, zip(*self.rows, strict=True), strict=False):
             texts = pd.Series([str(cell) for cell in cells], name=name)
-            values = pd.Series([cell.value for cell in cells], dtype=float, name=f"{name} (number)")
+            unit = max(cell.unit for cell in cells) or "number"
+            values = pd.Series([cell.value for cell in cells], dtype=float, name=f"{name} ({unit})")
             is_plain = all(text.replace(",", "").isdigit() or text == MISSING for text in texts)
             if values.isna().all():
                 columns.append(texts)
