@@ -147,8 +147,10 @@ def _as_image(figure: Figure) -> Image.Image:
     figure.set_dpi(DPI)
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
-    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-    image = image.quantize(method=Image.Quantize.FASTOCTREE)
-    # Averaging leaves the background a shade off white.
-    image.putpalette([255 if level > 250 else level for level in image.getpalette() or ()])
+    pixels = np.asarray(canvas.buffer_rgba())
+    image = Image.fromarray(pixels).convert("RGB").quantize(255, Image.Quantize.FASTOCTREE)
+    # The last colour is kept for the background, which averaging would leave a shade off white.
+    palette = (image.getpalette() or [])[: 3 * 255]
+    image.putpalette(palette + [255] * (3 * 256 - len(palette)))
+    image.paste(255, mask=Image.fromarray(pixels.view(np.int32)[..., 0] == -1))
     return image
