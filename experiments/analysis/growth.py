@@ -7,6 +7,8 @@ import pandas as pd
 
 from experiments.analysis.overview import Analysis
 
+MAX_SIZES = 4
+
 
 class Sweep(NamedTuple):
     """Instances that belong on one curve, and each solver's times along it.
@@ -23,6 +25,7 @@ class Sweep(NamedTuple):
     limit: float
     times: pd.DataFrame
     answers: pd.DataFrame
+    shape: tuple[int, int] | None = None  # of its boards, if the family is split by size
 
     @property
     def furthest(self) -> pd.Series | None:
@@ -61,13 +64,24 @@ def by_size(analysis: Analysis) -> list[Sweep]:
 
 
 def by_parameter(analysis: Analysis) -> list[Sweep]:
-    """One for each number that a family varies."""
+    """One for each number that a family varies, and for each of a few sizes at which it does.
+
+    A median over small and large boards together would show neither.
+    """
     sweeps = []
-    for _, some in analysis.instances.groupby("group", sort=False):
-        values = [analysis.results.instances[key].parameters for key in some["instance_key"]]
-        for name, x in pd.DataFrame(values, some.index).select_dtypes("number").items():
-            if x.nunique() > 1:
-                sweeps.append(_sweep(analysis, some.assign(x=x).dropna(subset="x"), str(name)))
+    for _, family in analysis.instances.groupby("group", sort=False):
+        values = [analysis.results.instances[key].parameters for key in family["instance_key"]]
+        for name, x in pd.DataFrame(values, family.index).select_dtypes("number").items():
+            if x.nunique() < 2:
+                continue
+            some = family.assign(x=x).dropna(subset="x")
+            sizes = some.groupby(["rows", "cols"])
+            if 1 < len(sizes) <= MAX_SIZES and (sizes["x"].nunique() > 1).all():
+                for _, same in sizes:
+                    shape = int(same["rows"].iloc[0]), int(same["cols"].iloc[0])
+                    sweeps.append(_sweep(analysis, same, str(name))._replace(shape=shape))
+            else:
+                sweeps.append(_sweep(analysis, some, str(name)))
     return [sweep for sweep in sweeps if len(sweep.times)]
 
 

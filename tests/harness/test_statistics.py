@@ -208,6 +208,17 @@ def test_time_and_the_share_with_a_tour_along_a_parameter():
     assert (sweep.parameter, sweep.hardest, sweep.furthest["x"]) == ("gap", 1, 0)
 
 
+def test_sizes_are_kept_apart_along_a_parameter():
+    cases = [
+        Case(Problem(side, side, holes=[(0, gap)]), parameters={"gap": gap})
+        for side in (6, 8)
+        for gap in (1, 2)
+    ]
+    sweeps = growth.by_parameter(analysed({"a": [1, 2, 7, 8]}, cases))
+    medians = {sweep.shape: list(sweep.times["median"]) for sweep in sweeps}
+    assert medians == {(6, 6): [1, 2], (8, 8): [7, 8]}
+
+
 def test_instances_with_no_tour_get_a_curve_of_their_own():
     sweeps = growth.by_size(analysed({"a": [1, 2, 3]}, ladder(2) + ladder(1, 9, answer="no tour")))
     assert [(each.no_tour, list(each.times["x"])) for each in sweeps] == [
