@@ -1,5 +1,6 @@
 """Solvers of one kind in order: by instances decided, and then by PAR2."""
 
+import math
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import combinations
@@ -9,6 +10,8 @@ import numpy as np
 from experiments.analysis.duels import Duel, Verdict, duel, merit
 from experiments.analysis.scores import Scores
 from experiments.analysis.statistics import Indices
+
+FAR_BEHIND = 100  # a factor of PAR2
 
 
 class Unranked(StrEnum):
@@ -27,7 +30,7 @@ class Standing:
     tried: int  # of the ranking's instances
     decided: float  # an instance that half of the repeats decided counts as a half
     par2: float  # over those that it tried
-    timeouts: int
+    timeouts: float
     skipped: int
     refused: int  # these two are of all the instances in the scope
     checked: int
@@ -60,11 +63,15 @@ class Ranking:
     def standing(self, solver: str) -> Standing | None:
         return next((each for each in self.standings if each.solver == solver), None)
 
-    def behind_best(self, standing: Standing) -> float:
-        """Its PAR2 over the lowest of a ranked solver, or NaN if the two cannot be compared."""
-        if not self.placed or standing.tried < len(self.instances):
-            return np.nan
-        return standing.par2 / min(each.par2 for each in self.placed)
+    def closeness(self, standing: Standing) -> float:
+        """From 1 for the best to 0, falling with fewer instances decided and with a higher PAR2.
+
+        PAR2 alone would not do: instances that nobody decides make all solvers' nearly equal.
+        """
+        if not standing.place:
+            return 0
+        behind = standing.par2 / min(each.par2 for each in self.placed)
+        return standing.decided / self.placed[0].decided * max(0, 1 - math.log(behind, FAR_BEHIND))
 
 
 def rank(
@@ -126,7 +133,7 @@ def _standing(
         len(tried),
         decided,
         par2=float(scores.par2[tried].mean()) if len(tried) else np.nan,
-        timeouts=int(scores.timed_out[tried].sum()),
+        timeouts=float(scores.timeouts[tried].sum()),
         skipped=int((scores.state[tried] == "skipped").sum()),
         refused=int(scores.refused[scope].sum()),
         checked=int(scores.checked[scope].sum()),

@@ -18,6 +18,7 @@ class Scores:
     # "decided" if most repeats were, or else their commonest status, or nothing if there is no run.
     state: NDArray[np.str_]
     decided: Floats  # the share of its repeats
+    timeouts: Floats  # likewise
     par2: Floats
     seconds: Floats  # the median, in which a repeat with no answer counts at the limit
     spent: Floats  # the median of what the repeats really took
@@ -54,9 +55,12 @@ class Scores:
 def scores_of(runs: pd.DataFrame, instances: int) -> dict[str, Scores]:
     """From scored runs that have the columns `position` (from 0) and `checked`."""
     keys = ["solver", "position"]
-    runs = runs.assign(share=runs["decided"].astype(float).where(runs["tried"]))
+    runs = runs.assign(
+        share=runs["decided"].astype(float).where(runs["tried"]), late=runs["status"] == "timeout"
+    )
     cells = runs.groupby(keys, sort=False).agg(
         decided=("share", "mean"),
+        timeouts=("late", "mean"),
         par2=("par2", "mean"),
         seconds=("least_seconds", "median"),
         spent=("seconds", "median"),

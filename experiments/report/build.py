@@ -149,6 +149,8 @@ class Report:
                 "report.html",
                 data=page_data(analysis, list(self.plots.values()), self.styles),
                 downloads=downloads,
+                sheet=files["sheet.csv"],
+                colours=standings.COLOURS,
                 latex=lambda table: (PREAMBLE + latex_table(table, conditions)).encode(),
             ),
         }

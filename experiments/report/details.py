@@ -17,7 +17,7 @@ from experiments.study.contestant import VIRTUAL_BEST
 from solvers import Kind
 
 MAX_ROWS = 1500  # of a table on the page; the CSV files have them all
-MAX_CAUSES = 4
+MAX_CAUSES = 3
 MAX_MARKS = 300
 Entry = TypeVar("Entry", bound=TimeSplit | Luck)
 
@@ -120,14 +120,13 @@ def sheet(grades: list[Grade]) -> Table:
         for grade in grades
     ]
     return Table(
-        "Right, wrong and no answer",
+        "Right, wrong and no answer, over all families",
         ["Solver", *(mark.capitalize() for mark in marks), "By instance", "First fault"],
         rows,
         "Wrong is a false claim. No answer is a timeout, a crash or giving up. The first fault is"
         " the first wrong answer or, failing that, the first error or other failure.",
         name="marks",
         about_rows=[About((grade.solver,)) for grade in grades],
-        families="all",
     )
 
 

@@ -71,7 +71,10 @@ def latex_table(table: Table, conditions: str) -> str:
     ]
     rows = [[_lines(cell) for cell in row] for row in table.rows]
     tallest = max(len(lines) for row in rows for lines in row)
-    step, ending = max(1, LINES_ON_A_PAGE // tallest), r" \\[3pt]" if tallest > 1 else r" \\"
+    step, ending = (
+        max(1, LINES_ON_A_PAGE // tallest),
+        r" \\ \addlinespace[3pt]" if tallest > 1 else r" \\",
+    )
     body = [" & ".join(map(_stacked, row, repeat("t"), sides)) + ending for row in rows]
     lines = []
     for start in range(0, len(body), step):
@@ -95,7 +98,7 @@ def latex_table(table: Table, conditions: str) -> str:
 
 def _wrapped(text: str) -> list[str]:
     """On up to about four lines, so that the table need not shrink much to fit the page."""
-    return textwrap.wrap(text, max(18, min(40, len(text) // 3)), break_long_words=False)
+    return textwrap.wrap(text, max(22, min(40, len(text) // 3)), break_long_words=False)
 
 
 def _lines(cell: Cell) -> list[str]:

@@ -129,7 +129,7 @@ def _points(axes: Axes, series: Series, look: dict) -> None:
     look |= {"rasterized": len(x) > MAX_SHAPES, "alpha": 1 if look["linestyle"] else 0.7}
     axes.plot(x, y, markevery=list(exact), linewidth=1.3, **look)
     if not exact.all():
-        look |= {"linestyle": "", "markerfacecolor": "white"}
+        look |= {"linestyle": "", "markerfacecolor": "white", "markeredgewidth": 0.7}
         axes.plot(x[~exact], y[~exact], **look)
 
 
@@ -231,7 +231,7 @@ def _bars(table: Table) -> Figure:
 def _matrix(table: Table, title: str, caption: str) -> Figure:
     """A table with shaded cells. The axes count inches from the top left."""
     is_text = [not table.is_numeric(index) for index in range(len(table.columns))]
-    wraps = [30 if text else 16 for text in is_text]
+    wraps = [27 if text else 16 for text in is_text]
     headings = ["\n".join(label(part, 20) for part in name_parts(name)) for name in table.columns]
     texts = [
         [
@@ -269,14 +269,19 @@ def _matrix(table: Table, title: str, caption: str) -> Figure:
         axes.text(x, tops[1] - 0.07, headings[column], ha=side, va="bottom", weight="bold", size=9)
         for row, (top, height) in enumerate(zip(tops[1:], heights[1:], strict=False)):
             cell, (text, detail) = table.rows[row][column], texts[row][column]
-            is_first = cell.look in ("first", "doubtful")
             if cell.shade is not None:
                 box = Rectangle((left + 0.025, top + 0.03), width - 0.05, height - 0.06)
-                box.set(facecolor=SHADES(float(cell.shade)), edgecolor="k" if is_first else "none")
+                box.set(
+                    facecolor=SHADES(float(cell.shade)), edgecolor="k" if cell.is_first else "none"
+                )
                 box.set(linewidth=1.5, linestyle="-" if cell.look == "first" else (0, (2, 1.5)))
                 axes.add_artist(box)
             colour = "#666666" if cell.look == "guest" or text == MISSING else "black"
-            look: Any = {"ha": side, "color": colour, "weight": "bold" if is_first else "normal"}
+            look: Any = {
+                "ha": side,
+                "color": colour,
+                "weight": "bold" if cell.is_first else "normal",
+            }
             middle = top + height / 2
             if detail:
                 middle += 0.08 * (text.count("\n") - detail.count("\n"))

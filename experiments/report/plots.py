@@ -24,7 +24,7 @@ SHARES = Scale("share of instances", -0.03, 1.04, {n / 4: f"{25 * n}%" for n in 
 MEDIANS = (
     "A marker is a median, and its bar runs from the fastest instance to the slowest. A hollow"
     " marker at the limit means no answer on half of them or more. Runs that were refused, skipped"
-    " or settled by a check are not drawn."
+    " or settled by a check are not drawn. Solvers are shifted sideways a little, to show them all."
 )
 
 
@@ -37,7 +37,8 @@ def time_scale(analysis: Analysis, label: str = "time (log scale)") -> Scale:
 
 def _legend(analysis: Analysis, panels: list[Panel]) -> dict[str, str]:
     drawn = {series.solver for panel in panels for series in panel.series}
-    return {name: name for name in analysis.by_merit if name in drawn}
+    names = [name for name in analysis.by_merit if name in drawn]
+    return {name: f"{name} (was wrong)" if name in analysis.wrong else name for name in names}
 
 
 def _grid(analysis: Analysis, panels: list[Panel]) -> Panels:
@@ -99,7 +100,7 @@ def _curves(sweep: growth.Sweep, title: str, across: Scale, up: Scale) -> Panel:
     flat, unflat = (np.log, np.exp) if across.log else (np.positive, np.positive)
     span = flat(across.most) - flat(across.least)
     stops = np.unique(sweep.times["x"])
-    gaps = np.diff(flat(stops), prepend=-np.inf, append=np.inf).clip(max=span / 5)
+    gaps = np.diff(flat(stops), prepend=-np.inf, append=np.inf).clip(max=span / 8)
     rooms = np.minimum(gaps[:-1], gaps[1:])
     series = []
     solvers = sweep.times.groupby("solver")
@@ -136,6 +137,8 @@ def time_by_parameter(analysis: Analysis) -> Plot | None:
     panels, found, times = [], [], time_scale(analysis)
     for sweep in shown:
         (family,), answers = sweep.families, sweep.answers
+        if sweep.shape:
+            family += ", {}x{}".format(*sweep.shape)
         x, share = answers["x"].to_numpy(), answers["with_tour"].to_numpy()
         margin = (x[-1] - x[0]) / 12
         ticks = {float(value): f"{value:g}" for value in x}
@@ -181,7 +184,7 @@ def cactus_and_profile(analysis: Analysis) -> Iterator[Plot]:
         partial |= {
             each.solver: f"{each.solver} (ran {len(each.instances):,} of {most:,})"
             for each in every
-            if len(each.instances) < most
+            if len(each.instances) < most and each.solver not in analysis.wrong
         }
         steps = MaxNLocator(5, integer=True).tick_values(0, most)
         ticks = {float(step): f"{step:,.0f}" for step in steps if 0 <= step <= most}
@@ -206,7 +209,7 @@ def cactus_and_profile(analysis: Analysis) -> Iterator[Plot]:
         legend = _legend(analysis, cacti) | partial
         caption = (
             "How many instances each solver decides within a given time. Higher and further left"
-            " is better."
+            " is better. With repeats, the time is their median."
         )
         yield Plot("cactus", "Cactus plot", finding, caption, Panels(cacti, 2, legend))
     if profiles := [panel for panel in profiles if panel.series]:

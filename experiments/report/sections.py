@@ -85,8 +85,7 @@ def _answer(analysis: Analysis, league: League, name: str) -> Iterator[str | Plo
     table = standings.winners(analysis, league)
     caption = (
         f"Each cell: instances decided within {findings.limits(analysis)}, and PAR2 (the mean time,"
-        " with twice the limit for no answer). A deeper colour is a PAR2 nearer the best. The first"
-        " has a frame, dashed unless its lead is clear. Grey figures are not ranked."
+        f" with twice the limit for no answer). {standings.COLOURS}"
     )
     yield Plot(name, table.title, " ".join(sentences), caption, table)
 

@@ -1,7 +1,5 @@
 """The tables that say who is ahead."""
 
-import math
-
 from experiments.analysis.effort import Crossing
 from experiments.analysis.overview import Analysis, League
 from experiments.analysis.ranking import Ranking, Standing, Unranked
@@ -11,12 +9,15 @@ from experiments.report.words import MISSING, amount, duration, factor
 
 ALL_FAMILIES = "All families"
 MAX_COLUMNS = 10  # with more solvers than this, they are the rows
-FAINTEST = 100  # a PAR2 this many times the best has no colour left
 MAX_PAIRS = 1500
 PAR2 = "PAR2 is the mean time, with twice the limit for a run that decided nothing."
 RESULT = (
     "A cell gives the instances decided, averaged over repeats, and then PAR2: the mean time, with"
     " twice the limit for a run that decided nothing. Solvers are ranked in that order."
+)
+COLOURS = (
+    "A stronger colour is nearer the family's best. The first has a frame, dashed unless"
+    " its lead is clear. Grey figures are not ranked."
 )
 TYPICAL = 'A speed-up on "a typical instance" is the geometric mean of the ratios of times.'
 UNRANKED = {
@@ -68,18 +69,19 @@ def _result(ranking: Ranking, solver: str) -> Cell:
     standing = ranking.standing(solver)
     if standing is None:
         return BLANK
+    if standing.unranked is Unranked.WRONG:
+        return BLANK._replace(text="wrong")
     if not standing.tried:
         reasons = {"refused": standing.refused, "by check": standing.checked}
         return BLANK._replace(text=next((word for word in reasons if reasons[word]), MISSING))
     text = f"{amount(standing.decided)}/{standing.tried:,}"
-    details = ["wrong" if standing.unranked is Unranked.WRONG else duration(standing.par2)]
+    details = [duration(standing.par2)]
     if standing.refused:
         details.append(f"{standing.refused:,} refused")
-    cell = Cell(text, standing.par2, ", ".join(details))
+    cell = Cell(text, standing.par2, ", ".join(details), unit="PAR2, s")
     if standing.unranked not in (None, Unranked.NO_ANSWER):
         return cell._replace(look="guest")
-    behind = ranking.behind_best(standing)
-    shade = max(0, 1 - math.log(behind, FAINTEST)) if standing.place else 0
+    shade = ranking.closeness(standing)
     if standing.place == 1 and ranking.lead:
         return cell._replace(look="first" if ranking.is_clear else "doubtful", shade=shade)
     return cell._replace(shade=shade)
@@ -130,7 +132,7 @@ def _standing(ranking: Ranking, standing: Standing) -> list[Cell | str]:
         standing.solver,
         place,
         Cell(f"{amount(standing.decided)} of {standing.tried:,}", standing.decided),
-        count_cell(standing.timeouts),
+        Cell(amount(standing.timeouts), standing.timeouts),
         count_cell(standing.skipped),
         count_cell(standing.refused),
         time_cell(standing.par2),

@@ -1,5 +1,7 @@
 """Each sentence, on runs where it holds and on runs where it does not."""
 
+from dataclasses import replace
+
 import pytest
 from madeup import Run, ladder, made_up, starts
 
@@ -16,7 +18,11 @@ GAPS = [case._replace(parameters={"gap": n}) for n, case in enumerate(ladder(2))
 
 
 def says(times, cases=None, **options):
-    report = Report(made_up(times, cases, **options))
+    return said_of(made_up(times, cases, **options))
+
+
+def said_of(results):
+    report = Report(results)
     parts = [part for section in report.sections for part in section.parts]
     texts = [part.finding if isinstance(part, Plot) else part for part in parts]
     sentences = [text for text in texts if isinstance(text, str)]
@@ -54,6 +60,9 @@ SENTENCES = [
         {"a": FAST, "b": SLOW, "c": [0.1] * 5 + ["gave_up"]},
         {"a": FAST, "b": SLOW, "c": [9] * 5 + ["gave_up"]},
     ),
+    ("a: 4x as fast as b.", {"a": [1], "b": [4]}, {"a": [4], "b": [1]}),
+    ("No solver has a median within the limit", {"a": ["timeout"]}, {"a": [1]}),
+    ("No ranked solver decides any instance", {"a": ["timeout"]}, {"a": [1]}),
     ("a and b tie for first place", {"a": FAST, "b": FAST}, {"a": FAST, "b": CLOSE}),
     ("That is too close to call.", {"a": FAST, "b": CLOSE}, {"a": FAST, "b": SLOW}),
     ("too few instances to be sure", {"a": [1], "b": [9]}, {"a": FAST, "b": SLOW}),
@@ -198,3 +207,13 @@ def test_sentences_on_how_a_study_ran(words, options):
     times = {"a": [[1, 2], [1, 2]]}
     assert words in says(times, **options)
     assert words not in says(times)
+
+
+def test_sentences_on_start_up_and_on_the_share_with_a_tour():
+    plain = made_up({"a": [1, 1]}, GAPS)
+    other = made_up({"a": [1, 1]}, [GAPS[0], GAPS[1]._replace(answer="no tour")])
+    study = replace(other.study, solvers=[replace(other.study.solvers[0], external=True)])
+    text = said_of(replace(other, study=study, runs=other.runs.assign(warmed_up=False)))
+    for words in "process start-up: a.", "compilation: a.", "100% at 0 and 0% at 1", "theorem (1)":
+        assert words in text
+        assert words not in said_of(plain)
