@@ -9,7 +9,7 @@ import numpy as np
 from experiments.analysis.changes import Changes
 from experiments.report.charts import Panel, Panels, Series, log_scale
 from experiments.report.output import write_files
-from experiments.report.paper import panels_figure
+from experiments.report.paper.panels import panels_figure
 from experiments.report.style import pictures, plotting, styles_for
 from experiments.report.tables import Table
 from experiments.report.words import MISSING, csv_bytes, duration, factor, listed, plural, printable
