@@ -63,6 +63,10 @@ class Block:
 
     lines: list[Line]
 
+    @property
+    def length(self) -> int:
+        return sum(len(line.digits) for line in self.lines)
+
     def table(self) -> Table:
         text = f" {LINE_END} ".join([*(line.digits for line in self.lines), ""])
         numbers = np.fromstring(text, np.int64, sep=" ").clip(max=2**31 - 1)

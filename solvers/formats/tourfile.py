@@ -25,6 +25,7 @@ from solvers.formats.printed import (
 from solvers.model import AnyProblem, GraphProblem, Problem
 from solvers.model.result import GraphTour, Tour
 
+MAX_BLOCKS = 20
 MOVE_FACT = re.compile(r"\bmove\s*+\(((?:\s*+[0-9]++\s*+,){3}\s*+[0-9]++\s*+)\)", re.IGNORECASE)
 
 
@@ -76,11 +77,11 @@ def parse_tour(
     firsts = (0, 1) if first is None else (first,)
     if isinstance(problem, Problem) and "(" in text and (moves := _last_model(text)):
         text, firsts = "\n".join(moves), (1, 0)
-    found = blocks(text, problem)
-    judged = [each for block in found for each in _judge_block(block, problem, firsts)]
-    if not judged and isinstance(problem, Problem):
+    found, most = blocks(text, problem), None if alone else MAX_BLOCKS
+    judged = _judge_blocks(found, problem, firsts, most)
+    if not judged and isinstance(problem, Problem) and re.search("[0-9]{3}", text):
         parted = blocks(with_columns_parted(text, problem), problem)
-        judged = [each for block in parted for each in _judge_block(block, problem, firsts)]
+        judged = _judge_blocks(parted, problem, firsts, most)
         judged = [each for each in judged if 2 * each.legal_moves >= problem.size]
     if not judged:
         raise Unreadable(_why_unreadable(found, problem))
@@ -98,13 +99,29 @@ def _last_model(text: str) -> list[str]:
     return [" ".join(move.split()) for move in MOVE_FACT.findall(text.rpartition("Answer:")[2])]
 
 
-def _judge_block(block: Block, problem: AnyProblem, firsts: tuple[int, ...]) -> list[Judged]:
-    best = _best_reading(block, problem, firsts)
-    if not (best and best.grade is Grade.VALID) and len(parts := block.paragraphs()) > 1:
-        judged = [each for part in parts if (each := _best_reading(part, problem, firsts))]
-        if not best or any(each.grade > best.grade for each in judged):
-            return judged
-    return [best] if best else []
+def _judge_blocks(
+    found: list[Block], problem: AnyProblem, firsts: tuple[int, ...], most: int | None
+) -> list[Judged]:
+    judged = []
+    for block in _likeliest(found, most):
+        best = _best_reading(block, problem, firsts)
+        is_valid = best and best.grade is Grade.VALID
+        if not is_valid and len(parts := block.paragraphs()) > 1:
+            of_parts = _judge_blocks(parts, problem, firsts, most)
+            if not best or any(each.grade > best.grade for each in of_parts):
+                judged += of_parts
+                continue
+        judged += [best] if best else []
+    return judged
+
+
+def _likeliest(found: list[Block], most: int | None) -> list[Block]:
+    """In a program's trace of its whole search, the answer is first, last or among the longest."""
+    if most is None or len(found) <= 3 * most:
+        return found
+    places = range(len(found))
+    longest = sorted(places, key=lambda place: found[place].length)[-most:]
+    return [found[place] for place in sorted({*places[:most], *longest, *places[-most:]})]
 
 
 def _best_reading(block: Block, problem: AnyProblem, firsts: tuple[int, ...]) -> Judged | None:
@@ -127,7 +144,7 @@ def _best_reading(block: Block, problem: AnyProblem, firsts: tuple[int, ...]) ->
 def _judge(reading: Reading, problem: AnyProblem) -> Judged | None:
     """None if the numbers are unlikely to be meant in this way."""
     path, fault = reading.path, reading.fault
-    if len(path) > problem.size or (len(path) < min(3, problem.size) and not reading.is_certain):
+    if not min(2 if reading.is_certain else 3, problem.size) <= len(path) <= problem.size:
         return None
     if not fault:
         try:
@@ -233,12 +250,14 @@ def _numbered_board(table: Table, problem: Problem) -> Iterator[Reading]:
             continue
         if first == 0 and _is_one_short(squares, problem):
             continue
+        if misfit and 2 * len(np.unique(steps[reached])) <= len(squares):
+            continue  # a table of something else, such as each square's number of moves
         if not reached.all():
             missed = divmod(int(cells[reached.argmin()]), problem.cols)
             ran_to_the_end = steps.max() - first == problem.size - 1
             fault = f"missing square {missed}: it has no step number" if ran_to_the_end else ""
             yield Reading(squares, is_certain, fault)
-        elif not misfit or 2 * len(np.unique(steps)) > len(steps):  # else a table of something else
+        else:
             yield Reading(squares, is_certain, fault or misfit)
 
 
@@ -268,8 +287,10 @@ def _in_order(cells: Numbers, places: Numbers, first: int, problem: Problem) -> 
 def _why_unreadable(found: list[Block], problem: AnyProblem) -> str:
     if not found:
         return "it holds no numbers and no squares"
-    largest = max(found, key=lambda block: sum(len(line.digits) for line in block.lines))
+    largest = max(found, key=lambda block: block.length)
     numbers, widths = largest.table()
+    if len(numbers) < 3:
+        return "it holds no list of squares and no numbered board"
     amount, place = f"{len(numbers):,} numbers", f"from line {largest.lines[0].number} on"
     if isinstance(problem, GraphProblem):
         return f"the {amount} {place} are not a path through the graph's {problem.size:,} nodes"

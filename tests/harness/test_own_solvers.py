@@ -89,6 +89,7 @@ def test_programs(arguments, problem, more, expected, monkeypatch):
         (f"print({PATH})", {"one_based": True}, "error|remove one_based"),
         (f"print({[(c, r) for r, c in PATH]})", {}, "error|rows and columns swapped"),
         (f"print({np.transpose(STEPS).tolist()})", {}, "error|rows and columns swapped"),
+        (f"t = 'try 1 2\\nundo 3\\n' * 200; print(t, {GRID!r}, '\\n', t)", {}, "solved"),
         (f"print({GRID!r}); print('a log\\n' * 200_000)", {}, "solved"),
         (f"print('a log\\n' * 200_000); print({GRID!r})", {}, "solved"),
     ],
