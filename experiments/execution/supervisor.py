@@ -65,10 +65,7 @@ class _Guarded:
             self.channel.send_bytes(message)
 
     def has_replied(self, seconds: float) -> bool:
-        try:
-            return self.channel.poll(seconds)
-        except OSError:  # the pipe is broken, as `reply` will find
-            return True
+        return system.has_message(self.channel, seconds)
 
     def reply(self) -> Any:
         try:

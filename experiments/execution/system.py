@@ -133,6 +133,12 @@ if sys.platform == "win32":
         os.set_handle_inheritable(handle, False)
         return connection.PipeConnection(handle)
 
+    def has_message(end: Any, seconds: float) -> bool:
+        try:
+            return end.poll(seconds)
+        except OSError:  # the pipe is broken, as reading it will show
+            return True
+
     def lead_family() -> None:
         """Put this process in a job, which no descendant can leave and which ends with it."""
         KERNEL.SetErrorMode(NO_CRASH_DIALOGS)
@@ -176,6 +182,7 @@ if sys.platform == "win32":
 
 else:
     import resource
+    import select
 
     CPU_CLOCK_STEP = 0.0
     LIBC = ctypes.CDLL(None)
@@ -187,6 +194,11 @@ else:
     def inherited(handle: int) -> Any:
         os.set_inheritable(handle, False)
         return connection.Connection(handle)
+
+    def has_message(end: Any, seconds: float) -> bool:
+        waiting = select.poll()  # several times as quick as the connection's own `poll`
+        waiting.register(end, select.POLLIN)
+        return bool(waiting.poll(seconds * 1000))
 
     def lead_family() -> None:
         """Keep descendants findable: on Linux, even one that makes a daemon of itself."""

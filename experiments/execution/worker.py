@@ -49,7 +49,7 @@ QUICK = 0.05  # a warm-up this short is repeated in each fork
 MAX_STORED_TOUR = 50 * 50
 MAX_GROWTH = 200 * MB  # kept after runs; beyond it, the worker is replaced
 # A later run could reuse memory that is kept, and its peak would read that much too low.
-MAX_GROWTH_OF_FORK = MB // 4
+MAX_GROWTH_OF_FORK = MB // 2
 MANY_OBJECTS = 5000  # that a run keeps on purpose, as when it imports or compiles something
 
 
@@ -114,7 +114,8 @@ class _Worker:
         self.pid = os.getpid()
         self.quick: list[AnyProblem] = []
         self.is_fork = False
-        self.first_held = self.tidy = self.objects = 0  # bytes, bytes, and Python's objects
+        self.first_held = self.held = 0  # bytes, before its first run and after its latest
+        self.tidy = self.objects = 0  # the bytes and Python objects that growth is counted from
 
     def warm_up(self, problems: list[AnyProblem]) -> None:
         """Let it compile and fill its caches. Only a bad option counts as a failure."""
@@ -159,7 +160,7 @@ class _Worker:
             claim = Result(status, stopped - started, search_seconds=searched)
             claimed = Attempt(replace(claim, message=describe(error)))
         cpu_seconds = system.own_cpu_seconds() - cpu_before
-        peak = system.own_memory().peak
+        self.held, peak = system.own_memory()
         # A peak that cannot be reset tells of this run only if the run raised it.
         is_known = not self.solver.command and (system.LINUX or peak > before.peak)
 
@@ -192,7 +193,7 @@ class _Worker:
 
     def settle(self, first: bool = False) -> Level:
         """Clear up between runs, off the clock."""
-        held = system.own_memory().held
+        held = self.held
         if first or held > self.tidy + MAX_GROWTH_OF_FORK:
             gc.collect()
             system.return_free_memory()

@@ -296,4 +296,4 @@ def test_peak_memory_does_not_depend_on_earlier_runs(lab):
         jobs = [Job(Problem(160, 160, start=(1, col)), 20, 0) for col in range(3)]
         first, *later = [pool.run(solver, job).measured.peak_mb for job in jobs]
     assert first > 1
-    assert later == pytest.approx([first] * 2, abs=0.4)
+    assert later == pytest.approx([first] * 2, abs=0.5)
