@@ -7,7 +7,6 @@ import stat
 import sys
 import sysconfig
 import tempfile
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -21,6 +20,7 @@ from solvers.kernels.cache import cache_folder
 ROOT = Path(__file__).resolve().parents[2]
 OUR_PACKAGES = ROOT / "solvers", ROOT / "experiments"
 ABSENT = "absent"
+MAX_ENTRIES = 5000
 LARGE = 2**18  # bytes, above which a data file is known by its size and its time of change
 CODE_SUFFIXES = {
     *(".py", ".sh", ".bat", ".cmd", ".ps1", ".exe", ".so", ".dll", ".dylib", ".pyd", ".class"),
@@ -113,26 +113,31 @@ def is_common_ground(folder: Path) -> bool:
     return folder in common or folder in map(Path, ("/tmp", "/usr", "/usr/local", "/var", "/opt"))
 
 
-def listing(top: Path) -> Iterator[Path]:
-    """The files under a folder, but for hidden ones, libraries, documents and what is ours."""
-    seen = set()
-    waiting = [top]
+def listing(top: Path) -> list[Path] | None:
+    """The files under a folder, but for hidden ones, libraries, documents and what is ours.
+
+    None if it takes looking at more than `MAX_ENTRIES` files and folders.
+    """
+    found, seen, waiting, allowance = [], set(), [top], MAX_ENTRIES
     while waiting:
         folder = waiting.pop()
-        if (real := folder.resolve()) in seen or real in OUR_PACKAGES:
+        real = folder.resolve() if folder == top or folder.is_symlink() else folder
+        if real in seen or real in OUR_PACKAGES or (folder != top and _is_environment(folder)):
             continue
         seen.add(real)
         with suppress(OSError), os.scandir(folder) as entries:
             reported = _reported(folder)
             for entry in entries:
-                path, name = folder / entry.name, entry.name
+                if (allowance := allowance - 1) < 0:
+                    return None
+                name = entry.name
                 if name.startswith((".", STORE, LOCK, "__pycache__", "node_modules")):
                     continue
-                if not entry.is_dir():
-                    if not FOR_PEOPLE.fullmatch(name) and name not in reported:
-                        yield path
-                elif not _is_environment(path):
-                    waiting.append(path)
+                if entry.is_dir():
+                    waiting.append(real / name)
+                elif not FOR_PEOPLE.fullmatch(name) and name not in reported:
+                    found.append(real / name)
+    return found
 
 
 def _reported(folder: Path) -> set[str]:

@@ -127,7 +127,7 @@ class Inputs:
     def end_warm_up(self) -> None:
         """A file that has changed in the moment since we first looked was written by a solver."""
         trail = self.trail
-        listed = (path for folder in trail.folders for path in files.listing(folder))
+        listed = (path for folder in trail.folders for path in files.listing(folder) or ())
         trail.notes.add_outputs(
             {
                 spelled(path, self.folder)

@@ -9,7 +9,6 @@ import os
 import shutil
 import sys
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 from experiments.execution import files
@@ -25,7 +24,6 @@ from solvers import backends
 from solvers.contract.registry import BACKENDS
 from solvers.formats.files import PROBLEM_SUFFIXES
 
-MAX_FILES = 5000  # in a folder and those under it
 MAX_WRAPPER = 2**13  # bytes: an installed program this small is likely to start another
 # With these modules a function can look at files in ways that the journal does not show. So it
 # can with any library, but for those known to open files only through Python.
@@ -217,12 +215,11 @@ class Trail:
             self._list(folder)
 
     def _list(self, folder: Path) -> None:
-        found = list(islice(files.listing(folder), MAX_FILES + 1))
-        if len(found) > MAX_FILES:
+        if (found := files.listing(folder)) is None:
             where = "its working folder" if folder == self.folder else anonymous(repr(folder.name))
             self.unknown = (
-                f"it may read any file in {where}, and over {MAX_FILES:,} are too many to check"
-                " (in a smaller folder it would resume)"
+                f"it may read any file in {where}, and over {files.MAX_ENTRIES:,} are too many to"
+                " check (in a smaller folder it would resume)"
             )
             return
         for path in found:

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from support import ROOT
 
-from experiments.execution import staleness, trail
+from experiments.execution import files, staleness
 from experiments.execution.inputs import Inputs
 from experiments.execution.messages import Job, Limits
 from experiments.execution.pool import Pool
@@ -29,8 +29,8 @@ def home(tmp_path):
     return tmp_path / "work"
 
 
-def write(home, files):
-    for name, text in files.items():
+def write(home, texts):
+    for name, text in texts.items():
         (home / name).parent.mkdir(exist_ok=True)
         (home / name).write_text(text)
         (home / name).chmod(0o755 if text.startswith("#!") else 0o644)
@@ -178,7 +178,7 @@ def test_a_data_file_edited_during_a_study_counts(home):
 
 
 def test_a_huge_folder_runs_again_only_a_solver_that_may_read_it_unseen(home, monkeypatch):
-    monkeypatch.setattr(trail, "MAX_FILES", 3)
+    monkeypatch.setattr(files, "MAX_ENTRIES", 3)
     write(home, dict.fromkeys("abcd", "") | {"mine.py": "import math, numpy, solvers"})
     assert changes(function(home), unrun(function(home))) == ""
     write(home, {"mine.py": "import clingo"})

@@ -76,8 +76,9 @@ def misbehave(lab, line):
 def test_the_study_goes_on(lab, line, status, message):
     misbehave(lab, line)
     limit = 0.1 if status == "timeout" else 20.0
+    memory = 100 if status == "memout" else 2000
     sizes = ["3x4", "3x7", "4x3", "3x3"]
-    runs = lab.run(solvers=["mine.py"], sizes=sizes, time_limit=limit, memory_limit=100)
+    runs = lab.run(solvers=["mine.py"], sizes=sizes, time_limit=limit, memory_limit=memory)
     assert list(runs["status"]) == ["solved", status, "solved", "infeasible"]
     assert message in runs["message"][1]
 
