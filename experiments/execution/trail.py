@@ -111,6 +111,8 @@ class Trail:
         ]
         if not self.is_sealed:
             self.code[name] = digest(f"{source.meaning}{models}")
+        elif name not in self.code:
+            self.states[path] = state(path)
         if (entry := BACKENDS.get(name.removeprefix("solvers."))) and entry.program:
             self.add_program(entry.program)
         return sorted(source.imports)
