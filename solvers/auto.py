@@ -14,10 +14,12 @@ from solvers.model import AnyProblem, Problem
 from solvers.model.result import NoTour
 from solvers.portfolio.graphs import solve_as_graph
 from solvers.portfolio.obstacles import refute_near
+from solvers.portfolio.routing import route_by_prices
 from solvers.portfolio.turns import Method, first_answer
 
 HEAD_START = 4  # stalled rounds of twofactor, before other methods get a turn
 MAX_AS_GRAPH = 250 * 250  # squares; the graph's methods take kilobytes for each
+MAX_ROUTED = 64 * 64  # squares; its tables grow with the square of that
 MIN_FOR_WINDOWS = 50 * 50
 NARROW = 13  # the frontier's width
 
@@ -88,6 +90,8 @@ def _solve_puzzle(problem: Problem, budget: Budget) -> Any:
         find_tour(replace(problem, clues={}, given_moves=frozenset()), turn)
 
     methods = [Method(partial(sat.find_tour, problem), 8), Method(refute_the_board)]
+    if problem.clues and problem.size <= MAX_ROUTED:
+        methods.insert(0, Method(partial(route_by_prices, problem), 6))
     return first_answer(methods, budget)
 
 

@@ -1,6 +1,7 @@
 """The portfolio: each method against exhaustive search, and the problems that need it."""
 
 import threading
+from contextlib import suppress
 from dataclasses import replace
 
 import networkx as nx
@@ -8,7 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import KNOWN, KNOWN_GRAPHS, answers
+from support import KNOWN, KNOWN_GRAPHS, KNOWN_PUZZLES, answers
 
 from solvers import Budget, GraphProblem, NoTour, Problem, Status, solve, validate
 from solvers.contract.budget import OutOfTime
@@ -19,6 +20,7 @@ from solvers.portfolio.eliminating import eliminate
 from solvers.portfolio.obstacles import refute_near
 from solvers.portfolio.reducing import cycle_by_pieces
 from solvers.portfolio.relaxing import branch_and_cut
+from solvers.portfolio.routing import route_by_prices
 from solvers.portfolio.turns import Method, first_answer
 
 CORNER = [(1, 4), (1, 5), (2, 4), (3, 0), (3, 1), (3, 2), (3, 5), (4, 1), (4, 4), (5, 2)]
@@ -112,6 +114,21 @@ def test_no_window_refutes_a_board_that_has_a_tour():
 def test_a_puzzle_on_a_board_with_no_tour_has_none():
     board = Problem(8, 20, closed=True, leaper=(1, 4))
     assert solve(replace(board, given_moves=[((0, 0), (1, 4))])).status is Status.INFEASIBLE
+
+
+def test_routing_finds_each_tour_and_refutes_no_puzzle_that_has_one():
+    proofs = 0
+    for problem, has_tour in KNOWN_PUZZLES:
+        if problem.clues:
+            with suppress(OutOfTime):
+                try:
+                    validate(problem, route_by_prices(problem, Budget(0.02)))
+                except NoTour as proof:
+                    assert not has_tour, problem
+                    proofs += not proof.by_check
+    assert proofs
+    for problem, _ in answers("planted.jsonl"):
+        validate(problem, route_by_prices(problem, Budget()))
 
 
 def spin(budget):
