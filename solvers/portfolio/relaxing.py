@@ -15,6 +15,7 @@ from solvers.portfolio.cover import Adjacency
 SETTINGS = "use_dual_simplex: true use_preprocessing: false"
 LEVELS = 1e-6, 0.2, 0.34, 0.51, 0.67, 0.99  # the edges above each are tried as a source of cuts
 TOLERANCE = 1e-4
+SLICE = 0.2  # seconds; each pause costs the method some of its progress
 
 
 def branch_and_cut(graph: Adjacency, budget: Budget) -> Indices | None:
@@ -33,7 +34,7 @@ def branch_and_cut(graph: Adjacency, budget: Budget) -> Indices | None:
     while True:
         budget.check()
         budget.nodes += 1
-        solver.SetTimeLimit(20 + graph.size // 200)  # milliseconds
+        solver.SetTimeLimit(int(1000 * min(SLICE, budget.remaining())) + 1)
         status = solver.Solve()
         if status == solver.INFEASIBLE:
             while guesses and used[guesses[-1]].ub() == 0:
