@@ -93,6 +93,11 @@ class Output:
         return content is not None and bool(FIRST_RELEASE.match(content[:2000]))
 
     def _set_aside(self, names: list[str]) -> None:
+        if "report.md" in names:  # its plots go with it, also those that we no longer draw
+            text = (self.folder / "report.md").read_text(encoding="utf-8", errors="replace")
+            stems = re.findall(r"\]\((plots/\w+)\.png\)", text)
+            plots = (f"{stem}.{suffix}" for stem in stems for suffix in ("png", "svg"))
+            names = list({*names, *filter(self._is_unlisted, plots)})
         places = (self.folder / f"earlier-{self.purpose}-{number}" for number in count(1))
         place = next(each for each in places if not os.path.lexists(each))
         for name in names:

@@ -41,9 +41,16 @@ def test_a_file_where_a_folder_belongs_is_refused(tmp_path):
 
 
 def test_files_of_the_first_release_are_set_aside_since_they_may_have_been_edited(tmp_path):
-    old = b"# Knight's tour study: default\n\nMy notes"
-    (tmp_path / "report.md").write_bytes(old)
+    old = {
+        "report.md": b"# Knight's tour study: default\n![](plots/tour.png)\nMy notes",
+        "plots/tour.png": b"\x89PNG" + bytes(33) + b"pHYs\0\0\x17\x12",
+    }
+    mine = {"plots/copy.png": old["plots/tour.png"], "plots/tour.svg": b"mine"}
+    (tmp_path / "plots").mkdir()
+    for name, content in (old | mine).items():
+        (tmp_path / name).write_bytes(content)
     check_folder(tmp_path)
     for content in b"new", b"newer":
         write_files(tmp_path, "report", {"report.md": content})
-    assert contents(tmp_path) == {"report.md": b"newer", "earlier-report-1/report.md": old}
+    aside = {f"earlier-report-1/{name}": content for name, content in old.items()}
+    assert contents(tmp_path) == {"report.md": b"newer"} | aside | mine
