@@ -37,7 +37,8 @@ class League:
     @property
     def solvers(self) -> list[str]:
         """Members and guests, the best first."""
-        return [standing.solver for standing in self.overall.standings]
+        ranked = [standing.solver for standing in self.overall.standings]
+        return list(dict.fromkeys([*ranked, *self.members, *self.guests]))
 
 
 class Analysis:
@@ -119,8 +120,7 @@ class Analysis:
 
     @cached_property
     def by_merit(self) -> list[str]:
-        placed = [name for league in self.leagues for name in league.solvers]
-        return list(dict.fromkeys([*placed, *self.solvers]))
+        return [name for league in self.leagues for name in league.solvers]
 
     def duel(self, one: str, other: str, family: str | None = None) -> Duel | None:
         return duel(self.scores[one], self.scores[other], self.scopes[family])

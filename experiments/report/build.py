@@ -95,10 +95,12 @@ class Report:
         """Failures and cautions, and the table of family by solver."""
         width = max(shutil.get_terminal_size((120, 0)).columns, 60)
         top = [str(self.failures)] if self.failures else []
-        cautions = [printable(text) for text in findings.cautions(self.analysis)]
+        cautions = list(findings.cautions(self.analysis))
+        if not all(len(league.overall.instances) for league in self.analysis.leagues):
+            cautions += findings.small_print(self.analysis)  # which says why a table is blank
+        top += [textwrap.fill(printable(text), width) for text in cautions]
         tables = [table.text(width) for table in self.winners]
-        notes = [textwrap.fill(text, width) for text in (*cautions, standings.RESULT)]
-        return "\n" + "\n\n".join([*top, *notes[:-1], *tables, notes[-1]])
+        return "\n" + "\n\n".join([*top, *tables, textwrap.fill(standings.RESULT, width)])
 
     def summary_html(self) -> str:
         """The same for a notebook, with the report's opening sentences."""
