@@ -29,6 +29,7 @@ class League:
     guests: list[str]
     overall: Ranking
     families: list[Ranking]  # none if the study has only one
+    left_out: int  # instances that a member ran, and that are not in the overall ranking
 
     @property
     def rankings(self) -> list[Ranking]:
@@ -116,7 +117,9 @@ class Analysis:
         solvers = [self.scores[name] for name in members + guests]
         overall, *families = (rank(solvers, barred, it, name) for name, it in self.scopes.items())
         entered = [each for each in families if any(map(each.standing, members))]
-        return League(kind, members, guests, overall, entered)
+        ran = np.any([self.scores[name].tried for name in members], axis=0)
+        ran[overall.instances] = False
+        return League(kind, members, guests, overall, entered, int(ran.sum()))
 
     @cached_property
     def by_merit(self) -> list[str]:

@@ -95,6 +95,11 @@ def small_print(analysis: Analysis) -> Iterator[str]:
             f" settled some instances: {listed(checks)}. That says nothing of the search, so"
             " those instances are in no ranking of that kind of solver."
         )
+    if any(scores.refused.any() for scores in analysis.scores.values()):
+        yield (
+            "A refused instance lies outside what the solver handles. It is not counted as a"
+            " failure, and a ranking leaves out any instance that only one of its solvers ran."
+        )
     if unknown := int(analysis.unconfirmed.sum()):
         yield (
             f'No ranking covers {plural(unknown, "instance")} on which nothing backs a "no tour":'
@@ -161,6 +166,11 @@ def _overall(league: League) -> Iterator[str]:
             )
     if partial := [each.solver for each in ranking.standings if each.unranked is Unranked.PARTIAL]:
         sentence += f" Not ranked here, for not running them all: {listed(partial)}."
+    if league.left_out:
+        sentence += (
+            f" This leaves out {plural(league.left_out, 'instance')} on which no fair comparison"
+            ' is possible: see "Ranking".'
+        )
     yield sentence
 
 

@@ -57,6 +57,9 @@ def page_data(analysis: Analysis, plots: list[Plot], styles: dict[str, Style]) -
             "name": list(instances["instance"]),
             "family": instances["group"].map(families.index).to_numpy(int),
             "answer": list(instances["answer"]),
+            "grounds": [
+                analysis.results.instances[key].grounds for key in instances["instance_key"]
+            ],
             "counted": analysis.scopes[None],
         },
         **_pictures(analysis),

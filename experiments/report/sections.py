@@ -87,7 +87,13 @@ def _answer(analysis: Analysis, league: League, name: str) -> Iterator[str | Plo
         f"Each cell: instances decided within {findings.limits(analysis)}, and PAR2 (the mean time,"
         f" with twice the limit for no answer). {standings.COLOURS}"
     )
-    yield Plot(name, table.title, " ".join(sentences), caption, table)
+    yield Plot(
+        name,
+        table.title,
+        " ".join(sentences),
+        " ".join([caption, *findings.cautions(analysis)]),
+        table,
+    )
 
 
 def _ranking(analysis: Analysis) -> Iterator[str | Table | Plot]:

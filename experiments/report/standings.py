@@ -5,10 +5,11 @@ from experiments.analysis.overview import Analysis, League
 from experiments.analysis.ranking import Ranking, Standing, Unranked
 from experiments.report.findings import KINDS, VERDICTS, first_in_brief, interval, lead_in_brief
 from experiments.report.tables import BLANK, About, Cell, Table, count_cell, time_cell
-from experiments.report.words import MISSING, amount, duration, factor
+from experiments.report.words import MISSING, amount, duration, factor, name_parts
 
 ALL_FAMILIES = "All families"
-MAX_COLUMNS = 10  # with more solvers than this, they are the rows
+MAX_LETTERS = 90  # across the solvers' columns; with more, the solvers are the rows
+CELL_LETTERS = 9
 MAX_PAIRS = 1500
 PAR2 = "PAR2 is the mean time, with twice the limit for a run that decided nothing."
 RESULT = (
@@ -54,7 +55,8 @@ def winners(analysis: Analysis, league: League) -> Table:
         about_rows=[_about(ranking) for ranking in league.rankings],
         about_columns=[About()] * 3 + [About((name,)) for name in league.solvers],
     )
-    return table.transposed("Solver") if len(league.solvers) > MAX_COLUMNS else table
+    letters = sum(max(CELL_LETTERS, *map(len, name_parts(name))) for name in league.solvers)
+    return table.transposed("Solver") if letters > MAX_LETTERS else table
 
 
 def _scope(analysis: Analysis, ranking: Ranking) -> str:

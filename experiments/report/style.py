@@ -74,11 +74,11 @@ def styles_for(solvers: Sequence[str]) -> dict[str, Style]:
     return styles
 
 
-def label(text: object, width: int = 28) -> str:
+def label(text: object, width: int = 28, lines: int = 3) -> str:
     """Wrapped to fit a legend or a panel. A very long name loses its middle."""
     text = printable(text)
-    if len(text) > 3 * width:
-        text = f"{text[: 2 * width - 1]}…{text[-width:]}"
+    if len(text) > lines * width:
+        text = f"{text[: (lines - 1) * width - 1]}…{text[-width:]}"
     if len(text) > width:  # so that a solver's options break between each other
         text = " ".join(name_parts(text))
     return "\n".join(textwrap.wrap(text, width))

@@ -63,6 +63,8 @@ SENTENCES = [
     ("a: 4x as fast as b.", {"a": [1], "b": [4]}, {"a": [4], "b": [1]}),
     ("No solver has a median within the limit", {"a": ["timeout"]}, {"a": [1]}),
     ("No ranked solver decides any instance", {"a": ["timeout"]}, {"a": [1]}),
+    ("leaves out 1 instance", {"a": [1, 1], "b": [1, "unsupported"]}, {"a": [1, 1], "b": [1, 1]}),
+    ("A refused instance", {"a": [1, "unsupported"]}, {"a": [1, "timeout"]}),
     ("a and b tie for first place", {"a": FAST, "b": FAST}, {"a": FAST, "b": CLOSE}),
     ("That is too close to call.", {"a": FAST, "b": CLOSE}, {"a": FAST, "b": SLOW}),
     ("too few instances to be sure", {"a": [1], "b": [9]}, {"a": FAST, "b": SLOW}),

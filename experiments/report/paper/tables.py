@@ -39,11 +39,11 @@ def bars_figure(table: Table) -> Figure:
 def matrix_figure(table: Table, title: str, caption: str) -> Figure:
     """A table with shaded cells. The axes count inches from the top left."""
     is_text = [not table.is_numeric(index) for index in range(len(table.columns))]
-    wraps = [27 if text else 16 for text in is_text]
+    wraps = [27 if text else 18 for text in is_text]
     headings = ["\n".join(label(part, 20) for part in name_parts(name)) for name in table.columns]
     texts = [
         [
-            (label(cell.text, wrap), label(cell.detail, wrap))
+            (label(cell.text, wrap, lines=9), label(cell.detail, wrap, lines=9))
             for cell, wrap in zip(row, wraps, strict=True)
         ]
         for row in table.rows
@@ -58,7 +58,7 @@ def matrix_figure(table: Table, title: str, caption: str) -> Figure:
         for row in texts
     ]
     wide = max(sum(widths) + 0.3, 6.5)
-    title, caption = label(title, int(wide * 9)), label(caption, int(wide * 15))
+    title, caption = label(title, int(wide * 9)), label(caption, int(wide * 15), lines=9)
     lefts = (wide - sum(widths)) / 2 + np.cumsum([0, *widths])
     tops = 0.5 + 0.22 * title.count("\n") + np.cumsum([0, *heights])
     high = tops[-1] + 0.4 + 0.15 * caption.count("\n")

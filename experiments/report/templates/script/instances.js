@@ -28,19 +28,20 @@ function describe(position, names) {
 }
 
 function openInstance(position) {
-  const { name, family, answer } = data.instances;
+  const { name, family, answer, grounds } = data.instances;
   const entered = data.solvers.filter(solver => solver.state[position] && chosen.solvers.has(solver.name));
   const rows = entered.map(solver => {
     const { status, time, nodes, repeats } = outcome(solver, position);
     const figures = [time, nodes].map(text => make("td", { class: "number" }, text));
     return make("tr", {}, make("th", {}, solver.name), make("td", {}, status), ...figures, make("td", {}, repeats));
   });
-  const headings = ["Solver", "Status", "Time", "Nodes", "Repeats"].map(text => make("th", {}, text));
+  const headings = ["Solver", "Status", "Time", "Nodes", rows.some(row => row.lastChild.textContent) ? "Repeats" : ""]
+    .map(text => make("th", {}, text));
   const table = make("table", {}, make("thead", {}, make("tr", {}, ...headings)), make("tbody", {}, ...rows));
   const known = { tour: "It has a tour.", "no tour": "It has no tour.", unknown: "Its answer is unknown." };
   one("#instance > div").replaceChildren(
     make("h3", {}, name[position]),
-    make("p", { class: "note" }, `Family: ${data.families[family[position]]}. ${known[answer[position]]} Times and nodes are medians of the repeats.`),
+    make("p", { class: "note" }, `Family: ${data.families[family[position]]}. ${known[answer[position]]}${grounds[position] && ` Known from: ${grounds[position]}.`} Times and nodes are medians of the repeats.`),
     make("div", { class: "beside" }, picture(position), make("div", { class: "scroll" }, table)),
   );
   one("#tip").hidden = true;
