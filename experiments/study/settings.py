@@ -1,6 +1,5 @@
 """A study as its TOML file states it, checked with pydantic."""
 
-import os
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -14,6 +13,7 @@ from pydantic import (
     model_validator,
 )
 
+from experiments.study.anonymity import encodable
 from experiments.study.contestant import Solver, named_apart
 from experiments.study.generate import cases
 from experiments.study.solver_table import SolverTable
@@ -131,18 +131,13 @@ def find_study(name: str) -> Path:
     raise ValueError(f"{name!r} is neither a file nor a built-in study ({known})")
 
 
-def file_title(path: Path) -> str:
-    """A file's name as text that can be stored, even if its bytes are not UTF-8."""
-    return os.fsencode(path.stem).decode("utf-8", "backslashreplace")
-
-
 def read_study(path: Path, flags: dict[str, Any] | None = None) -> tuple[Study, list[Solver]]:
     """The study in a file, changed by command-line flags, and its solvers."""
     flags = {name: value for name, value in (flags or {}).items() if value is not None}
     folder = Path.cwd() if path.parent == BUILT_IN else path.resolve().parent
     text = read_text(path)
     try:
-        table = parse_table(text, file_title(path))
+        table = parse_table(text, encodable(path.stem))
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     for group in table["groups"]:

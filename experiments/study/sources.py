@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from experiments.study import generate
+from experiments.study.anonymity import encodable
 from experiments.study.families.family import Family
 from experiments.study.known import Known
-from experiments.study.settings import Group, file_title
+from experiments.study.settings import Group
 from experiments.study.starts import start_count, with_starts
 from solvers import AnyProblem, GraphProblem, Problem, Square, colour_counts, read_problem
 from solvers.formats.files import PROBLEM_SUFFIXES
@@ -85,7 +86,7 @@ def _read_files(group: Group) -> Iterator[tuple[str, AnyProblem]]:
             paths = sorted(filter(_is_problem_file, paths[0].iterdir()), key=lambda at: at.name)
             if not paths:
                 raise ValueError(f"{given} holds no board or graph ({', '.join(PROBLEM_SUFFIXES)})")
-        yield from ((file_title(path), read_problem(path)) for path in paths)
+        yield from ((encodable(path.stem), read_problem(path)) for path in paths)
 
 
 def _is_problem_file(path: Path) -> bool:
