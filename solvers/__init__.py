@@ -7,6 +7,8 @@
  3  6 11  8
 """
 
+from solvers.animation import Animation, animate
+from solvers.animation.tracing import trace
 from solvers.checking.certificate import InvalidCertificate, check_certificate
 from solvers.checking.colours import colour_counts
 from solvers.checking.theorems import verdict
@@ -16,13 +18,11 @@ from solvers.contract.declaration import BOARDS, GRAPHS, PUZZLES, declare
 from solvers.contract.registry import Kind, backends, solve, variants
 from solvers.counting import all_tours, count_tours
 from solvers.engines.export import export
-from solvers.formats.animation import Animation, animate
 from solvers.formats.drawing import tour_png
 from solvers.formats.files import read_board, read_graph, read_problem
 from solvers.model import AnyProblem, GraphProblem, Problem, problem_from_record
 from solvers.model.problem import Square
 from solvers.model.result import Certificate, GraphTour, NoTour, Result, Status, Tour, Unsupported
-from solvers.search.tracing import trace
 
 # Jupyter's hook for a picture. It is set here so that the model need not know about drawing.
 Tour._repr_png_ = tour_png  # type: ignore[attr-defined]

@@ -9,13 +9,13 @@ from random import Random
 
 import networkx as nx
 
+from solvers.checking.rules import Rules, require_room_to_close, started_at_a_clue
 from solvers.contract.budget import Budget, require_at_most
 from solvers.contract.declaration import GRAPHS, PUZZLES, Description, declare
 from solvers.contract.solving import solver_for
 from solvers.model import AnyProblem, Problem
 from solvers.model.graph import Node
 from solvers.model.result import NoTour
-from solvers.search.rules import Rules, require_room_to_close, started_at_a_clue
 
 MAX_SQUARES = 200 * 200
 

@@ -1,11 +1,11 @@
 """The article's backtracker as plain recursion: the baseline, and the kernel's oracle."""
 
+from solvers.checking.rules import Rules, one_start_decides, require_room_to_close
 from solvers.contract.budget import Budget, require_at_most
 from solvers.contract.declaration import PUZZLES, Description, declare
 from solvers.contract.solving import solver_for
 from solvers.model.problem import Problem, Square
 from solvers.model.result import NoTour
-from solvers.search.rules import Rules, one_start_decides, require_room_to_close
 
 MAX_SQUARES = 800  # a stack frame each, under Python's default recursion limit of 1,000
 

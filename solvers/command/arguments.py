@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from solvers.animation import ANIMATION_TYPES
 from solvers.contract.loading import split_signature, split_target
 from solvers.contract.registry import backends
-from solvers.formats.animation import ANIMATION_TYPES
 from solvers.formats.drawing import MAX_DRAWN_SQUARES
 from solvers.formats.files import read_problem
 from solvers.formats.notation import parse_backend, parse_pair, parse_size, parse_square

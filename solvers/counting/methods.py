@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import inf
 from time import perf_counter
 
+from solvers.checking.rules import started_at_a_clue
 from solvers.contract.budget import Budget
 from solvers.counting import clues, diagram, sweep
 from solvers.counting.numbered import NumberedGraph
@@ -12,7 +13,6 @@ from solvers.counting.pruned import PrunedSearch
 from solvers.model import AnyProblem
 from solvers.model.graph import Node
 from solvers.model.result import NoTour, Unsupported
-from solvers.search.rules import started_at_a_clue
 
 # To list tours, the frontier search keeps every layer, and makes them all before the first tour.
 MAX_WIDTH_TO_LIST = 12

@@ -2,10 +2,10 @@
 
 from collections import deque
 
+from solvers.checking.rules import Rules, require_room_to_close
 from solvers.contract.budget import Budget, require_at_most
 from solvers.model import AnyProblem, Problem
 from solvers.model.result import NoTour
-from solvers.search.rules import Rules, require_room_to_close
 
 MAX_NODES = 1_000_000
 

@@ -12,12 +12,12 @@ from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
+from solvers.checking.rules import Rules, one_start_decides, require_room_to_close
 from solvers.contract.budget import Budget, require_at_most
 from solvers.kernels.board import BoardArrays
 from solvers.kernels.jit import helper, kernel
 from solvers.model.problem import Problem, Squares
 from solvers.model.result import NoTour
-from solvers.search.rules import Rules, one_start_decides, require_room_to_close
 
 MAX_AREA = 4096 * 4096
 SLICE = 1 << 17  # nodes between returns to Python, which sees the clock and Ctrl-C

@@ -10,10 +10,10 @@ from playwright.sync_api import expect, sync_playwright
 from puzzles import small_puzzles
 
 from solvers import GraphProblem, Problem, solve
+from solvers.animation import animate
+from solvers.animation.film import moment_at
+from solvers.animation.tracing import trace
 from solvers.formats import drawing
-from solvers.formats.animation import animate
-from solvers.formats.animation.film import moment_at
-from solvers.search.tracing import trace
 
 ARTICLE = Problem(6, 6, start=(4, 4))
 

@@ -11,8 +11,8 @@ from hypothesis import given
 from puzzles import small_puzzles
 
 from solvers import GraphProblem, Problem, solve
+from solvers.animation.tracing import TRACEABLE, trace
 from solvers.kernels.depthfirst import SLICE
-from solvers.search.tracing import TRACEABLE, trace
 
 
 def assert_replays(problem, backend):

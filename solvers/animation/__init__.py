@@ -5,7 +5,7 @@ from html import escape
 from os import PathLike
 from pathlib import Path
 
-from solvers.formats.animation.recording import Recording, record
+from solvers.animation.recording import Recording, record
 from solvers.model.problem import Problem, is_integer
 
 ANIMATION_TYPES = ".html", ".gif"
@@ -25,7 +25,7 @@ class Animation:
         if path.suffix.lower() not in ANIMATION_TYPES:
             raise ValueError(f"{path}: an animation's file must end in .html or .gif")
         if path.suffix.lower() == ".gif":
-            from solvers.formats.animation.film import gif  # only now is Pillow worth importing
+            from solvers.animation.film import gif  # only now is Pillow worth importing
 
             path.write_bytes(gif(self.problem, self.recordings))
         else:
@@ -33,7 +33,7 @@ class Animation:
 
     def html(self) -> str:
         """The page, which needs no other file and no network."""
-        from solvers.formats.animation.page import page
+        from solvers.animation.page import page
 
         return page(self.problem, self.recordings)
 

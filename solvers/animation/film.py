@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
-from solvers.formats.animation.recording import Recording
+from solvers.animation.recording import Recording
 from solvers.formats.drawing import DARK, END, HOLE, LIGHT, PATH, START
 from solvers.model.problem import Problem
 

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from solvers.animation.tracing import search_of
 from solvers.model.problem import Problem
-from solvers.search.tracing import search_of
 
 MAX_AREA = 50 * 50
 

@@ -9,13 +9,13 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from numpy.typing import NDArray
 
+from solvers.animation.recording import Recording
 from solvers.formats import drawing
-from solvers.formats.animation.recording import Recording
 from solvers.model.problem import Problem
 
 
 def page(problem: Problem, recordings: Sequence[Recording]) -> str:
-    loader = PackageLoader("solvers.formats.animation", ".")
+    loader = PackageLoader("solvers.animation", ".")
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     data = {
         "rows": problem.rows,

@@ -1,1 +1,0 @@
-"""What the hand-written searches share: the rules of a puzzle, and a search step by step."""
