@@ -62,6 +62,8 @@ def comparison_text(changes: Changes) -> str:
         verdict = "Regression found."
     elif changes.is_complete:
         verdict = "No regression."
+        if len(changes.slowdowns):
+            verdict = "No regression is proved, but more repeats may confirm the slow-downs above."
     else:
         verdict = "No verdict, since runs are missing: a regression could hide among them."
     parts.append(

@@ -57,6 +57,7 @@ FULL = {"a": [1] * 4}
         (FULL, {"a": [1]}, 0, 2, "The new study lacks 3 of the old one's runs."),
         (FULL, FULL, 16, 2, "The new study is unfinished: it has 4 of its 16 runs."),
         (FULL | {"b": [1]}, FULL, 0, 2, "Only in the old study: b."),
+        ({"a": [1]}, {"a": [4]}, 0, 0, "more repeats may confirm"),
         (FULL, {"a": ["error"]}, 0, 1, "Regression found."),
     ],
 )
