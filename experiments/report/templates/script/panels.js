@@ -176,7 +176,7 @@ function drawDuel(room) {
   const nothing = first === second ? "Choose two different solvers."
     : "Nothing to compare: they share no instance that counts here, or one gave a wrong answer.";
   const holder = one("#duel-plot");
-  holder.replaceChildren(...drawPanels({ panels: [panel], columns: 1, legend: {} }, holder, Math.min(room, 430), () => true));
+  holder.replaceChildren(...drawPanels({ panels: [panel], columns: 1, legend: {} }, holder, Math.min(room, holder.clientWidth || room, 430), () => true));
   holder.ariaLabel = results[0]?.text ?? nothing;
   one("#duel-text").replaceChildren(...(results.length
     ? results.map(({ title, text }) => make("li", {}, make("b", {}, `${title}. `), text))
