@@ -11,6 +11,7 @@ from time import perf_counter
 
 import solvers
 from solvers import AnyProblem, InvalidCertificate, InvalidTour, Result, Status, Unsupported
+from solvers import animation as animations
 from solvers.command.output import deliver, problem_fields, show
 from solvers.contract.budget import Budget, OptionError
 from solvers.contract.declaration import describe_backend
@@ -19,7 +20,6 @@ from solvers.contract.judging import attempt, judge
 from solvers.contract.loading import describe, load_backend, split_signature, split_target
 from solvers.contract.mends import likely_mend
 from solvers.contract.placeholders import Convention
-from solvers.formats import animation as animations
 from solvers.formats.files import read_text
 from solvers.formats.jsontext import json_pieces
 from solvers.formats.notation import parse_backend
