@@ -8,9 +8,13 @@ from typing import NoReturn
 
 
 def print_anything() -> None:
-    """Escape a character that the console lacks, such as µ, rather than fail on it."""
+    """Escape a character that the console lacks, such as µ, rather than fail on it.
+
+    Output that goes to a file or a pipe is UTF-8, as our files are, unless the user has chosen.
+    """
     if isinstance(sys.stdout, io.TextIOWrapper):  # standard error does so already
-        sys.stdout.reconfigure(errors="backslashreplace")
+        is_chosen = sys.stdout.isatty() or "PYTHONIOENCODING" in os.environ
+        sys.stdout.reconfigure(encoding=None if is_chosen else "utf-8", errors="backslashreplace")
 
 
 def run_command(main: Callable[[], int]) -> NoReturn:

@@ -10,13 +10,16 @@ from support import ROOT
 
 def python(code, **environment):
     arguments = [sys.executable, "-c", code]
-    return subprocess.run(arguments, env=os.environ | environment, capture_output=True, text=True)
+    variables = {k: v for k, v in os.environ.items() if k != "PYTHONIOENCODING"} | environment
+    return subprocess.run(arguments, env=variables, capture_output=True, encoding="utf-8")
 
 
-def test_a_character_that_the_console_lacks_is_escaped():
+def test_a_character_that_the_console_lacks_is_escaped_and_a_pipe_gets_utf_8():
     code = "from solvers.formats.commandline import *; run_command(lambda: print('5 \\xb5s'))"
     done = python(code, PYTHONIOENCODING="ascii")
     assert (done.returncode, done.stdout) == (0, "5 \\xb5s\n")
+    ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert python(code, **ascii_locale).stdout == "5 \xb5s\n"
 
 
 def test_with_no_cache_folder_nothing_is_left_beside_the_code(tmp_path):
