@@ -41,7 +41,8 @@ class Trail:
         self, folder: Path, import_paths: list[Path], study_files: frozenset[Path]
     ) -> None:
         self.folder, self.import_paths, self.study_files = folder, import_paths, study_files
-        self.variables, self.notes = inherited_variables(), files.notes_of(folder)
+        self.notes = files.notes_of(folder)  # first, since a stand-in for the cache sets a variable
+        self.variables = inherited_variables()
         self.own_package = ""  # the user's, though it may be installed
         self.is_opaque = self.starts_programs = False
         self.is_sealed = False  # then `code` and `libraries` are final, and the rest are `states`

@@ -57,6 +57,17 @@ def test_a_study_survives_the_death_of_a_worker(lab, cluster):
     assert set(lab.run(**study, jobs=2)["session"]) == {1}  # the same CPU and code: all reused
 
 
+def test_a_notebooks_function_and_a_commands_files_reach_the_workers(lab, cluster):
+    lab.write("run.sh", "cat tour")
+    lab.write("tour", "1 4 7 10\n12 9 2 5\n3 6 11 8")
+    script = {"name": "script", "command": ["sh", "run.sh", "{rows}", "{cols}"]}
+    study = {"solvers": [script, lambda problem, budget: None], "sizes": ["3x4"]}
+    assert list(lab.run(scheduler=cluster[0], **study)["status"]) == ["solved", "gave_up"]
+    assert list(lab.run(scheduler=cluster[0], **study)["session"]) == [1, 1]
+    lab.write("tour", "no tour")
+    assert list(lab.run(scheduler=cluster[0], **study)["status"]) == ["wrong", "gave_up"]
+
+
 def test_a_killed_runner_leaves_nothing_on_the_cluster(lab, cluster):
     address, workers, scheduler = cluster
     stalled = lab.folder / "stalled"
