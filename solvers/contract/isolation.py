@@ -14,6 +14,7 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -44,10 +45,7 @@ def attempt_isolated(
     """As `attempt`. Starting the process is like an import: it is not on the clock."""
     Budget(time_limit, seed)  # refuses bad values here, rather than there
     idle = _idle.setdefault(os.getpid(), [])
-    try:
-        child = idle.pop()
-    except IndexError:
-        child = _Child()
+    child = _living_child(idle)
     # A graph's labels can be anything, so only their positions make the journey.
     labels = problem.nodes if isinstance(problem, GraphProblem) else None
     sent = problem.unlabelled() if isinstance(problem, GraphProblem) else problem
@@ -70,6 +68,14 @@ def attempt_isolated(
     if labels is not None and claimed.evidence is not None:
         return claimed._replace(evidence=[labels[position] for position in claimed.evidence])
     return claimed
+
+
+def _living_child(idle: list["_Child"]) -> "_Child":
+    with suppress(IndexError):
+        while (child := idle.pop()).process.poll() is not None:  # killed while it waited
+            child.close()
+        return child
+    return _Child()
 
 
 class _Child:
@@ -105,7 +111,8 @@ class _Child:
         return reply.result()
 
     def close(self) -> None:
-        kill_family(self.process.pid)
+        if self.process.returncode is None:  # else its id may be another's by now
+            kill_family(self.process.pid)
         # Freeing a large process takes a while, which the caller need not wait for.
         self.thread.submit(self.process.communicate)
         self.thread.shutdown(wait=False)

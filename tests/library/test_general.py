@@ -1,5 +1,6 @@
 """The general solvers: their encodings, seeds, measures, programs and exported files."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -21,7 +22,7 @@ from solvers import (
     solve,
     variants,
 )
-from solvers.contract import registry
+from solvers.contract import isolation, registry
 from solvers.encodings.booleans import ENCODINGS
 from solvers.minizinc import OUR_MODEL
 
@@ -91,6 +92,18 @@ def test_a_killed_engine_keeps_its_search_time():
     result = solve(Problem(8, 20, closed=True, leaper=(1, 4)), "sat", 0.5, engine="kissat")
     assert result.status is Status.TIMEOUT
     assert 0 < result.search_seconds < result.seconds
+
+
+def end_the_idle_engines():
+    for child in isolation._idle.get(os.getpid(), []):
+        child.process.kill()
+        child.process.wait()
+
+
+def test_an_engines_process_that_died_between_runs_is_replaced():
+    assert solve(Problem(3, 4), "sat", engine="kissat").tour
+    end_the_idle_engines()
+    assert solve(Problem(3, 4), "sat", engine="kissat").tour
 
 
 def test_mip_refutes_what_only_counting_can():
