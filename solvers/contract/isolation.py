@@ -81,7 +81,8 @@ def _living_child(idle: list["_Child"]) -> "_Child":
 class _Child:
     def __init__(self) -> None:
         self.thread = ThreadPoolExecutor(1)  # it starts the process, and waits for its replies
-        script = f"import sys; sys.path[:] = {sys.path}; from {__name__} import _serve; _serve()"
+        path = [entry for entry in sys.path if isinstance(entry, str)]  # as `import` does
+        script = f"import sys; sys.path[:] = {path}; from {__name__} import _serve; _serve()"
         pipe = subprocess.PIPE
         # The clock's file goes as standard error, which is inherited alike on every system.
         with tempfile.TemporaryFile() as file:

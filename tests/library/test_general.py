@@ -106,6 +106,12 @@ def test_an_engines_process_that_died_between_runs_is_replaced():
     assert solve(Problem(3, 4), "sat", engine="kissat").tour
 
 
+def test_an_engines_process_starts_whatever_is_on_the_path(monkeypatch, tmp_path):
+    end_the_idle_engines()
+    monkeypatch.setattr(sys, "path", [*sys.path, tmp_path])
+    assert solve(Problem(3, 4), "sat", engine="kissat").tour
+
+
 def test_mip_refutes_what_only_counting_can():
     for rows, cols, leaper in (4, 40, (1, 2)), (8, 20, (1, 4)), (22, 22, (1, 8)), (12, 60, (2, 5)):
         result = solve(Problem(rows, cols, closed=True, leaper=leaper), "mip", time_limit=60)
