@@ -12,7 +12,7 @@ from solvers.contract.declaration import GRAPHS, PUZZLES, Description, declare
 from solvers.contract.solving import solver_for
 from solvers.encodings.circuit import Circuit, checked_circuit
 from solvers.encodings.rules import ONE_CYCLE, program
-from solvers.engines.native import run_stoppably
+from solvers.engines.native import bulk, run_stoppably
 from solvers.engines.options import require_one_of, tuning_words
 from solvers.model import AnyProblem
 from solvers.model.result import NoTour
@@ -35,7 +35,7 @@ def _export(circuit: Circuit, model: str = "reach", **_: Any) -> Iterator[str]:
     variants=[{"model": model} for model in ONE_CYCLE],
     times_search=True,
     # Grounding cannot be interrupted.
-    unstoppable=lambda problem, **options: problem.size > (8 * 8 if problem.clues else 30 * 30),
+    unstoppable=lambda problem, **options: bulk(problem) > (8 * 8 if problem.clues else 30 * 30),
     export=_export,
 )
 def find_tour(

@@ -10,6 +10,7 @@ from solvers.checking.theorems import verdict
 from solvers.contract.budget import Budget
 from solvers.contract.declaration import GRAPHS, PUZZLES, Description, declare
 from solvers.contract.solving import solver_for
+from solvers.engines.native import bulk
 from solvers.model import AnyProblem, Problem
 from solvers.model.result import NoTour
 from solvers.portfolio.graphs import solve_as_graph
@@ -26,7 +27,7 @@ NARROW = 13  # the frontier's width
 
 def _unstoppable(problem: AnyProblem) -> bool:
     is_matched = isinstance(problem, Problem) and not problem.given_moves
-    return problem.size > 20 * 20 if problem.clues else problem.size > 150 * 150 and not is_matched
+    return problem.size > 20 * 20 if problem.clues else bulk(problem) > 150 * 150 and not is_matched
 
 
 @declare(

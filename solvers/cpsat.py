@@ -14,7 +14,7 @@ from solvers.contract.declaration import GRAPHS, PUZZLES, Description, declare
 from solvers.contract.solving import solver_for
 from solvers.encodings.circuit import Circuit, Indices, checked_circuit
 from solvers.encodings.files import lines
-from solvers.engines.native import run_stoppably
+from solvers.engines.native import bulk, run_stoppably
 from solvers.engines.options import require_one_of, tuning_words
 from solvers.model import AnyProblem
 from solvers.model.problem import is_integer
@@ -98,7 +98,7 @@ def _describe(
     variants=[{"model": model} for model in MODELS],
     times_search=True,
     unstoppable=lambda problem, model=None, **_: (
-        problem.size > (8 * 8 if problem.clues or model == "positions" else 100 * 100)
+        bulk(problem) > (8 * 8 if problem.clues or model == "positions" else 100 * 100)
     ),
 )
 def find_tour(

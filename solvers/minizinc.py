@@ -13,7 +13,7 @@ from solvers.contract.budget import Budget, OptionError
 from solvers.contract.declaration import GRAPHS, PUZZLES, Description, declare
 from solvers.contract.solving import solver_for
 from solvers.encodings.circuit import Circuit, checked_circuit
-from solvers.engines.native import output_of
+from solvers.engines.native import bulk, output_of
 from solvers.engines.options import tuning_words
 from solvers.model import AnyProblem
 from solvers.model.result import NoTour, Unsupported
@@ -53,7 +53,9 @@ def _export(
     description=_describe,
     variants=[{"model": "circuit", "engine": "gecode"}],
     times_search=True,
-    unstoppable=lambda problem, **options: problem.size > (20 * 20 if problem.clues else 100 * 100),
+    unstoppable=lambda problem, **options: (
+        bulk(problem) > (20 * 20 if problem.clues else 100 * 100)
+    ),
     export=_export,
 )
 def find_tour(

@@ -13,6 +13,7 @@ from solvers.encodings.booleans import ENCODINGS
 from solvers.encodings.circuit import Circuit, checked_circuit
 from solvers.encodings.files import dimacs
 from solvers.engines.lazy import ClauseEngine, solve_with_cuts
+from solvers.engines.native import bulk
 from solvers.engines.options import require_one_of, tuning_words
 from solvers.engines.sat import LIBRARY, Incremental, Kissat, Program
 from solvers.model import AnyProblem
@@ -52,7 +53,7 @@ def _located(program: Any) -> str:
 
 def _unstoppable(problem: AnyProblem, model: Any = None, engine: Any = None, **_: Any) -> bool:
     most = STOPPABLE["positions" if problem.clues else model or "edges"]
-    return engine == "kissat" or problem.size > most
+    return engine == "kissat" or bulk(problem) > most
 
 
 def _export(circuit: Circuit, model: str | None = None, **_: Any) -> Iterator[str]:

@@ -10,9 +10,16 @@ from typing import TypeVar
 
 from solvers.contract.budget import Budget
 from solvers.contract.processes import kill_family
+from solvers.model import AnyProblem, GraphProblem
 
 Answer = TypeVar("Answer")
 TICK = 0.05  # seconds; on Windows, only a wait that ends lets Ctrl-C through
+
+
+def bulk(problem: AnyProblem) -> int:
+    """The squares of a board whose model is as large. A square brings up to four edges."""
+    edges = len(problem.edges) if isinstance(problem, GraphProblem) else 0
+    return max(problem.size, edges // 4)
 
 
 def run_stoppably(work: Callable[[], Answer], stop: Callable[[], object], budget: Budget) -> Answer:

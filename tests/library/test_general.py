@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import clingo
 import networkx as nx
+import numpy as np
 import pytest
 from ortools.linear_solver.python import model_builder
 from support import answers
@@ -23,8 +24,10 @@ from solvers import (
     variants,
 )
 from solvers.contract import isolation, registry
+from solvers.contract.declaration import declaration_of
 from solvers.encodings.booleans import ENCODINGS
 from solvers.minizinc import OUR_MODEL
+from solvers.model.graph import SimpleGraph
 
 general = pytest.mark.parametrize("backend", backends("general"))
 PUZZLE = Problem(5, 5, clues={1: (0, 0), 13: (2, 2)}, given_moves=[((0, 0), (1, 2))])
@@ -110,6 +113,13 @@ def test_an_engines_process_starts_whatever_is_on_the_path(monkeypatch, tmp_path
     end_the_idle_engines()
     monkeypatch.setattr(sys, "path", [*sys.path, tmp_path])
     assert solve(Problem(3, 4), "sat", engine="kissat").tour
+
+
+@pytest.mark.parametrize("backend", ["auto", *backends("general")])
+def test_a_dense_graph_gets_a_process_that_can_be_killed(backend):
+    nodes = 400 if backend == "smt" else 800  # few enough, if only nodes were counted
+    dense = GraphProblem(SimpleGraph.of(range(nodes), np.argwhere(np.tri(nodes))))
+    assert declaration_of(registry.built_in(backend)).unstoppable(dense)
 
 
 def test_mip_refutes_what_only_counting_can():
