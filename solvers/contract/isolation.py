@@ -13,10 +13,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from math import inf
 from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
 from typing import Any
 
 import psutil
@@ -31,6 +32,7 @@ from solvers.model.result import Result, Status
 GRACE = 0.15  # seconds past the limit in which it may stop itself, and so keep its process
 TICK = 0.05
 SPARE_MEMORY = 0.05  # the share of the machine's memory that must stay free
+ENDED = object()
 
 _idle: dict[int, list["_Child"]] = {}  # by our process id, so that a fork starts its own
 
@@ -72,51 +74,62 @@ def attempt_isolated(
 
 def _living_child(idle: list["_Child"]) -> "_Child":
     with suppress(IndexError):
-        while (child := idle.pop()).process.poll() is not None:  # killed while it waited
-            child.close()
+        while (child := idle.pop()).process.poll() is not None:
+            pass  # it was killed while it waited
         return child
     return _Child()
 
 
 class _Child:
     def __init__(self) -> None:
-        self.thread = ThreadPoolExecutor(1)  # it starts the process, and waits for its replies
-        path = [entry for entry in sys.path if isinstance(entry, str)]  # as `import` does
-        script = f"import sys; sys.path[:] = {path}; from {__name__} import _serve; _serve()"
-        pipe = subprocess.PIPE
+        self.replies: SimpleQueue[Any] = SimpleQueue()
         # The clock's file goes as standard error, which is inherited alike on every system.
         with tempfile.TemporaryFile() as file:
             file.truncate(SearchClock.BYTES)
             self.clock = SearchClock(mmap.mmap(file.fileno(), SearchClock.BYTES))
-            self.process: Any = self.thread.submit(
-                subprocess.Popen,
-                [sys.executable, "-c", script],
-                stdin=pipe,
-                stdout=pipe,
-                stderr=file,
-            ).result()
+            # An executor's thread would end with the main one, while others may still be solving.
+            Thread(target=self._listen, args=[file], daemon=True).start()
+            self.process = self.replies.get()
+        if isinstance(self.process, Exception):
+            raise self.process
+
+    def _listen(self, clock_file: Any) -> None:
+        """Start the process, and pass on its replies. It lives no longer than this thread."""
+        path = [entry for entry in sys.path if isinstance(entry, str)]  # as `import` does
+        script = f"import sys; sys.path[:] = {path}; from {__name__} import _serve; _serve()"
+        command, pipe = [sys.executable, "-c", script], subprocess.PIPE
+        try:
+            process: Any = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=clock_file)
+        except Exception as error:
+            self.replies.put(error)
+            return
+        self.replies.put(process)
+        with suppress(Exception), process:
+            while True:
+                self.replies.put(pickle.load(process.stdout))
+        self.replies.put(ENDED)
 
     def call(self, seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
         """What the function returns or raises over there. Raises TimeoutError if it is late."""
         deadline = time.perf_counter() + seconds
-        pickle.dump((Path.cwd(), function, arguments), self.process.stdin)
-        self.process.stdin.flush()
-        reply = self.thread.submit(pickle.load, self.process.stdout)
-        while not wait([reply], min(TICK, max(0, deadline - time.perf_counter()))).done:
-            if time.perf_counter() >= deadline:
-                raise TimeoutError
+        request = pickle.dumps((Path.cwd(), function, arguments))
+        with suppress(OSError, ValueError):  # it has ended, as the reply will say
+            self.process.stdin.write(request)
+            self.process.stdin.flush()
+        while (left := deadline - time.perf_counter()) > 0:
+            with suppress(Empty):
+                if (reply := self.replies.get(timeout=min(TICK, left))) is ENDED:
+                    code = self.process.returncode
+                    raise RuntimeError(f"the engine's process ended with code {code}")
+                return reply
             if (memory := psutil.virtual_memory()).available < SPARE_MEMORY * memory.total:
                 raise MemoryError("the engine was stopped, since the machine's memory ran short")
-        if reply.exception():
-            raise RuntimeError(f"the engine's process ended with code {self.process.wait()}")
-        return reply.result()
+        raise TimeoutError
 
     def close(self) -> None:
+        """Freeing a large process takes a while, so it is the thread that waits for that."""
         if self.process.returncode is None:  # else its id may be another's by now
             kill_family(self.process.pid)
-        # Freeing a large process takes a while, which the caller need not wait for.
-        self.thread.submit(self.process.communicate)
-        self.thread.shutdown(wait=False)
 
 
 def _serve() -> None:

@@ -122,6 +122,18 @@ def test_a_dense_graph_gets_a_process_that_can_be_killed(backend):
     assert declaration_of(registry.built_in(backend)).unstoppable(dense)
 
 
+def test_a_thread_can_solve_after_the_main_one_has_ended():
+    script = """
+import threading, solvers
+def work():
+    print(solvers.solve(solvers.Problem(3, 4), "sat", engine="kissat").status.value)
+work()
+threading.Thread(target=lambda: (threading.main_thread().join(), work())).start()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.stdout.split(), done.stderr) == (["solved", "solved"], "")
+
+
 def test_mip_refutes_what_only_counting_can():
     for rows, cols, leaper in (4, 40, (1, 2)), (8, 20, (1, 4)), (22, 22, (1, 8)), (12, 60, (2, 5)):
         result = solve(Problem(rows, cols, closed=True, leaper=leaper), "mip", time_limit=60)
