@@ -10,6 +10,7 @@ from solvers.model.result import NoTour
 from solvers.portfolio.graphs import solve_as_graph
 
 MAX_RIM = 600
+MAX_WINDOW = 150 * 150  # squares: the most that such a rim goes round, in a corner
 
 
 def refute_near(problem: Problem, centre: Square, radius: int, budget: Budget) -> bool:
@@ -22,6 +23,8 @@ def refute_near(problem: Problem, centre: Square, radius: int, budget: Budget) -
         range(max(0, middle - radius), min(side, middle + radius + 1))
         for middle, side in zip(centre, (problem.rows, problem.cols), strict=True)
     )
+    if len(rows) * len(cols) > MAX_WINDOW:
+        return False
     window = set(product(rows, cols)) - problem.holes
     moves = [(square, other) for square in sorted(window) for other in problem.neighbours(square)]
     rim = sorted({*(other for _, other in moves), *problem.fixed_ends} - window)

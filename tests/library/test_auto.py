@@ -111,6 +111,12 @@ def test_no_window_refutes_a_board_that_has_a_tour():
         refute_near(Problem(40, 40, closed=True, holes=CORNER), (2, 3), 4, Budget())
 
 
+def test_a_window_that_is_too_large_is_not_built(monkeypatch):
+    board = Problem(1000, 1000, leaper=(1, 120))
+    monkeypatch.delattr(Problem, "neighbours")
+    assert not refute_near(board, (500, 500), 240, Budget())
+
+
 def test_a_puzzle_on_a_board_with_no_tour_has_none():
     board = Problem(8, 20, closed=True, leaper=(1, 4))
     assert solve(replace(board, given_moves=[((0, 0), (1, 4))])).status is Status.INFEASIBLE
