@@ -85,6 +85,8 @@ def _describe(
     require_one_of("model", model, [None, *MODELS])
     if not is_integer(workers) or not 0 < workers <= 10_000:
         raise OptionError(f"workers must be a positive integer, not {workers!r}")
+    if parameters.get("catch_sigint_signal"):
+        raise OptionError("catch_sigint_signal cannot be set: Ctrl-C would read as a timeout")
     _solver(parameters)
     given = parameters | ({"workers": workers} if workers > 1 else {})
     tuning = tuning_words(tuned, TUNING[model or "circuit"], given)
@@ -116,7 +118,7 @@ def find_tour(
         (TUNING[model] if tuned else {})
         | {"num_workers": workers, "random_seed": budget.seed % 2**31}
         | parameters
-        | {"catch_sigint_signal": False}  # or Ctrl-C would read as a timeout
+        | {"catch_sigint_signal": False}
     )
     constraints = cp_model.CpModel()
     decode = MODELS[model](constraints, circuit)

@@ -134,6 +134,11 @@ threading.Thread(target=lambda: (threading.main_thread().join(), work())).start(
     assert (done.stdout.split(), done.stderr) == (["solved", "solved"], "")
 
 
+def test_cpsat_refuses_the_parameter_that_it_would_overrule():
+    with pytest.raises(ValueError, match="catch_sigint_signal"):
+        solve(Problem(3, 4), "cpsat", catch_sigint_signal=True)
+
+
 def test_mip_refutes_what_only_counting_can():
     for rows, cols, leaper in (4, 40, (1, 2)), (8, 20, (1, 4)), (22, 22, (1, 8)), (12, 60, (2, 5)):
         result = solve(Problem(rows, cols, closed=True, leaper=leaper), "mip", time_limit=60)
