@@ -7,7 +7,7 @@ import argparse
 from math import inf
 from pathlib import Path
 
-from solvers.formats.commandline import run_command
+from solvers.harness import run_command
 
 
 def main() -> int:

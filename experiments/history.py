@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from solvers.formats.commandline import run_command
+from solvers.harness import run_command
 
 
 def main() -> int:

@@ -8,7 +8,7 @@ import argparse
 from pathlib import Path
 
 import experiments
-from solvers.formats.commandline import run_command
+from solvers.harness import run_command
 
 
 def parse_arguments() -> argparse.Namespace:

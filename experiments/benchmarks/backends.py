@@ -9,7 +9,7 @@ from typing import Any
 
 from experiments.benchmarks.cases import BOARDS, SEARCHES, SHORT_SEARCHES, SIDES, STARTS
 from solvers import AnyProblem, Budget, Kind, NoTour, Status, backends, solve
-from solvers.contract.registry import BACKENDS, built_in
+from solvers.harness import BACKENDS, built_in
 
 
 class _Benchmark:

@@ -2,7 +2,7 @@
 
 from experiments.benchmarks.cases import BOARDS, SIDES, STARTS
 from solvers import Budget, validate
-from solvers.contract.registry import built_in
+from solvers.harness import built_in
 
 
 class Validate:

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from tempfile import TemporaryFile
 
 from solvers import Budget
-from solvers.contract.replies import Reply, quote
+from solvers.harness import Reply, quote
 
 NORMAL_EXITS = 0, 10, 20, 30  # SAT and ASP solvers give their answer as an exit code
 STACK_FRAME = re.compile(r'\s+(at \S|File ".*", line \d)')

@@ -1,7 +1,6 @@
 """Loading any solver, and running an external command as a backend."""
 
 import os
-import re
 import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
@@ -12,22 +11,27 @@ from typing import Any
 from experiments.execution.capture import run_program
 from experiments.study.contestant import Solver
 from solvers import AnyProblem, Budget, GraphProblem, Status
-from solvers.contract.declaration import Description
-from solvers.contract.functions import Entrant, adapt
-from solvers.contract.judging import Attempt
-from solvers.contract.loading import load_backend
-from solvers.contract.placeholders import (
+from solvers.harness import (
     ANY,
+    PLACEHOLDER,
     PLACEHOLDERS,
+    Attempt,
     Convention,
+    Description,
+    Entrant,
     PlaceholderDeclaration,
+    Reply,
     Told,
+    adapt,
+    as_dimacs,
     features_told,
+    load_backend,
+    numbered_from_one,
+    output_limit,
+    placeholders_in,
+    understand,
 )
-from solvers.contract.replies import Reply, output_limit, understand
-from solvers.formats.graphfile import as_dimacs, numbered_from_one
 
-PLACEHOLDER = re.compile(r"(?<!\$)\{([a-zA-Z_]+)\}")
 METHOD = "An external command. Its time includes process start-up."
 
 
@@ -40,10 +44,6 @@ def load_solver(solver: Solver) -> Entrant:
     return (
         Entrant(function) if solver.backend else adapt(function, solver.convention, solver.options)
     )
-
-
-def placeholders_in(*texts: str) -> frozenset[str]:
-    return frozenset(PLACEHOLDER.findall(" ".join(texts)))
 
 
 class Command:

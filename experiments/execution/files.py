@@ -13,9 +13,8 @@ from pathlib import Path
 
 from experiments.execution.journal import stamp
 from experiments.execution.notes import Notes
-from experiments.report.output import Output
-from experiments.storage.database import LOCK, STORE
-from solvers.kernels.cache import cache_folder
+from experiments.folder import LOCK, STORE, Output
+from solvers.harness import cache_folder
 
 ROOT = Path(__file__).resolve().parents[2]
 OUR_PACKAGES = ROOT / "solvers", ROOT / "experiments"

@@ -61,11 +61,12 @@ def meanings(name: str) -> Iterator[str]:
         return
     # Our packages' front pages gather names. Only the module that defines this one is used.
     yield name
-    if len(parts) > 2:
+    page = "harness" if parts[1] == "harness" else "__init__"
+    if len(parts) > 2 and page == "__init__":
         yield ".".join(parts[:-1])
         return
-    for gathered in sorted(read_source(ROOT / "solvers" / "__init__.py").imports):
-        if parts[1] in ("*", gathered.rpartition(".")[2]):
+    for gathered in sorted(read_source(ROOT / "solvers" / f"{page}.py").imports):
+        if parts[-1] in ("*", gathered.rpartition(".")[2]):
             yield gathered.rpartition(".")[0]
 
 

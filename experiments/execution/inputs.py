@@ -18,8 +18,7 @@ from experiments.execution.mentions import words_in
 from experiments.execution.notes import note_span
 from experiments.execution.trail import Trail
 from experiments.study.contestant import Solver
-from solvers.contract.loading import split_target
-from solvers.kernels.cache import cache_folder
+from solvers.harness import cache_folder, split_target
 
 MAX_REVISIONS = 200  # of a setup, as its solver reads more files. Each is stored whole.
 

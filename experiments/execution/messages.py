@@ -8,7 +8,7 @@ from experiments.execution.conditions import Setup
 from experiments.execution.machine import Machine
 from experiments.study.contestant import Solver
 from solvers import AnyProblem, Status
-from solvers.contract.declaration import Description
+from solvers.harness import Description
 
 
 class Limits(NamedTuple):

@@ -17,8 +17,7 @@ from experiments.execution.messages import Job, Limits, Loaded, LoadFailure, Mea
 from experiments.execution.supervisor import SCRATCH, Lost, Stopped, Supervisor
 from experiments.study.contestant import Solver
 from solvers import AnyProblem, GraphProblem, Problem, Status
-from solvers.contract.declaration import Description
-from solvers.model.graph import SimpleGraph
+from solvers.harness import Description, SimpleGraph
 
 MAX_IDLE = 32  # each keeps six files open, and macOS allows 256
 IDLE_MB = 512  # of the machine's memory for each, of which it uses up to 200 MB

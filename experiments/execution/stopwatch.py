@@ -4,7 +4,7 @@ import mmap
 from pathlib import Path
 from time import perf_counter
 
-from solvers.contract.budget import SearchClock
+from solvers.harness import SearchClock
 
 
 class Stopwatch:

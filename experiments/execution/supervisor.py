@@ -21,7 +21,7 @@ from experiments.execution.messages import Job, Level, Limits, LoadFailure, Meas
 from experiments.execution.stopwatch import Stopwatch
 from experiments.study.contestant import Solver
 from solvers import AnyProblem, Problem, Status
-from solvers.contract.declaration import Description
+from solvers.harness import Description
 
 GRACE = 0.4  # seconds past the limit in which a solver may stop itself, and so keep its worker
 TICK = 0.02  # seconds between looks at the worker's memory

@@ -196,6 +196,8 @@ else:
         return connection.Connection(handle)
 
     def has_message(end: Any, seconds: float) -> bool:
+        if not LINUX:  # some builds of Python for macOS have no `select.poll`
+            return end.poll(seconds)
         waiting = select.poll()  # several times as quick as the connection's own `poll`
         waiting.register(end, select.POLLIN)
         return bool(waiting.poll(seconds * 1000))

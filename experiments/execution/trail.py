@@ -18,11 +18,10 @@ from experiments.execution.files import digest, is_inside, is_python_library, st
 from experiments.execution.imports import find_module, meanings, read_source, versions
 from experiments.execution.journal import stamp
 from experiments.execution.mentions import paths_named, words_in, words_of
-from experiments.storage.database import STORE
+from experiments.folder import STORE
 from experiments.study.anonymity import anonymous
 from solvers import backends
-from solvers.contract.registry import BACKENDS
-from solvers.formats.files import PROBLEM_SUFFIXES
+from solvers.harness import BACKENDS, PROBLEM_SUFFIXES
 
 MAX_WRAPPER = 2**13  # bytes: an installed program this small is likely to start another
 # With these modules a function can look at files in ways that the journal does not show. So it

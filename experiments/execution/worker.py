@@ -37,12 +37,16 @@ from experiments.execution.stopwatch import Stopwatch
 from experiments.study.anonymity import anonymous
 from experiments.study.contestant import Solver
 from solvers import AnyProblem, InvalidCertificate, InvalidTour, Problem, Result, Status
-from solvers.contract.budget import OptionError
-from solvers.contract.declaration import describe_backend
-from solvers.contract.judging import Attempt, attempt, judge
-from solvers.contract.loading import describe
-from solvers.formats.commandline import print_anything
-from solvers.model.result import COUNTERS
+from solvers.harness import (
+    COUNTERS,
+    Attempt,
+    OptionError,
+    attempt,
+    describe,
+    describe_backend,
+    judge,
+    print_anything,
+)
 
 WARM_UP_SECONDS = 0.3  # each, for a solver that watches its budget
 QUICK = 0.05  # a warm-up this short is repeated in each fork

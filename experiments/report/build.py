@@ -15,10 +15,10 @@ from matplotlib.figure import Figure
 
 from experiments.analysis.grading import Grade, grades
 from experiments.analysis.overview import Analysis
+from experiments.folder import Output
 from experiments.report import details, findings, standings
 from experiments.report.charts import Plot
 from experiments.report.latex import PREAMBLE, latex_table
-from experiments.report.output import Output
 from experiments.report.page import packed, page_data
 from experiments.report.paper import figure_of
 from experiments.report.sections import Note, Section, sections

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from experiments.analysis.changes import Changes
+from experiments.folder import write_files
 from experiments.report.charts import Panel, Panels, Series, log_scale
-from experiments.report.output import write_files
 from experiments.report.paper.panels import panels_figure
 from experiments.report.style import pictures, plotting, styles_for
 from experiments.report.tables import Table

@@ -18,11 +18,10 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from experiments.folder import LOCK, STORE
 from experiments.storage.formats import format_of, upgrade
 
-STORE = "runs.sqlite"
-PENDING = "runs.sqlite-pending"
-LOCK = "runner.lock"
+PENDING = f"{STORE}-pending"
 BUSY_SECONDS = 30  # to wait for another process that is reading or committing
 COMMIT_SECONDS = 0.5  # between batches, at the least
 FULL_DISK = ". Stored runs are safe: free some disk space, and run the same command again"

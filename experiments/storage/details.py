@@ -9,9 +9,8 @@ from typing import Annotated, Any
 
 from pydantic import PlainSerializer
 
-from solvers import AnyProblem, problem_from_record
-from solvers.contract.declaration import Description
-from solvers.contract.registry import Kind
+from solvers import AnyProblem, Kind, problem_from_record
+from solvers.harness import Description
 
 # Stored with the names of its fields, so that one can be added anywhere.
 NamedDescription = Annotated[Description, PlainSerializer(Description._asdict)]

@@ -22,7 +22,7 @@ from experiments.study.contestant import Solver
 from experiments.study.instances import expand
 from experiments.study.plan import Plan, RunKey
 from experiments.study.settings import Study
-from solvers.contract.declaration import Description
+from solvers.harness import Description
 
 NOT_LOADED = Description("It did not load.")
 

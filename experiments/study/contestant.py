@@ -9,9 +9,8 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from experiments.study.anonymity import anonymous
-from solvers.contract.loading import split_target
-from solvers.contract.placeholders import Convention
-from solvers.contract.registry import BACKENDS, Kind
+from solvers import Kind
+from solvers.harness import BACKENDS, Convention, split_target
 
 VIRTUAL_BEST = "virtual best"  # the reports' own row
 

@@ -19,7 +19,7 @@ from experiments.study.generate import cases
 from experiments.study.solver_table import SolverTable
 from experiments.study.table import Name, Table, UnknownKey, listed
 from solvers import AnyProblem, backends
-from solvers.formats.files import read_text
+from solvers.harness import read_text
 
 BUILT_IN = Path(__file__).parents[1] / "studies"
 ASKED = "starts", "end", "closed"  # what a group asks of a tour

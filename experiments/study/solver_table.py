@@ -11,15 +11,23 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from experiments.execution.external import placeholders_in
 from experiments.study.anonymity import anonymous
 from experiments.study.contestant import Solver, label
 from experiments.study.table import Name, Table
-from solvers.contract.functions import signature_names, with_convention
-from solvers.contract.loading import DEFAULT_FUNCTION, split_signature, split_target
-from solvers.contract.placeholders import Convention, check_placeholders
-from solvers.contract.registry import BACKENDS, Kind, backends, check_name
-from solvers.formats.notation import parse_backend
+from solvers import Kind, backends
+from solvers.harness import (
+    BACKENDS,
+    DEFAULT_FUNCTION,
+    Convention,
+    check_name,
+    check_placeholders,
+    parse_backend,
+    placeholders_in,
+    signature_names,
+    split_signature,
+    split_target,
+    with_convention,
+)
 
 OTHER_LANGUAGES = {".c", ".cc", ".cpp", ".cs", ".go", ".ipynb", ".java", ".js", ".rs", ".zip"}
 

@@ -16,8 +16,7 @@ from experiments.study.known import Known
 from experiments.study.settings import Group
 from experiments.study.starts import start_count, with_starts
 from solvers import AnyProblem, GraphProblem, Problem, Square, colour_counts, read_problem
-from solvers.formats.files import PROBLEM_SUFFIXES
-from solvers.formats.notation import parse_size, parse_square
+from solvers.harness import PROBLEM_SUFFIXES, parse_size, parse_square
 
 SIZE_SETTINGS = "size", "n"  # reports plot against the size anyway
 

@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from solvers import AnyProblem, GraphProblem, Problem
-from solvers.formats.notation import parse_square
+from solvers.harness import parse_square
 
 RANDOM = re.compile(r"random:([1-9][0-9]{0,8})")
 

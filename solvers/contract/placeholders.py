@@ -1,5 +1,6 @@
 """What a user's program can be told about a problem, and so which problems it can be given."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -11,6 +12,7 @@ from solvers.formats.notation import chess_name
 from solvers.model import AnyProblem, GraphProblem
 
 ANY = -1  # for a row or column that the program may choose
+PLACEHOLDER = re.compile(r"(?<!\$)\{([a-zA-Z_]+)\}")
 
 
 @dataclass(frozen=True)
@@ -148,3 +150,7 @@ def _as_networkx(problem: GraphProblem) -> Any:
     graph.add_nodes_from(problem.nodes)
     graph.add_edges_from((problem.nodes[a], problem.nodes[b]) for a, b in problem.edges.tolist())
     return graph
+
+
+def placeholders_in(*texts: str) -> frozenset[str]:
+    return frozenset(PLACEHOLDER.findall(" ".join(texts)))

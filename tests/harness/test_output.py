@@ -2,8 +2,8 @@
 
 import pytest
 
+from experiments.folder import write_files
 from experiments.report.build import check_folder
-from experiments.report.output import write_files
 
 
 def contents(folder):

@@ -11,7 +11,7 @@ from experiments.report.paper.tables import bars_figure, matrix_figure
 from experiments.report.style import Style, label
 from experiments.report.tables import Table
 from solvers import Problem
-from solvers.formats.drawing import draw
+from solvers.harness import draw
 
 
 def figure_of(plot: Plot, analysis: Analysis, styles: dict[str, Style]) -> Figure:

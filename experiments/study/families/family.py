@@ -8,7 +8,7 @@ from experiments.study.families.dice import Dice
 from experiments.study.known import Known
 from experiments.study.table import Table
 from solvers import AnyProblem, Problem
-from solvers.formats.notation import parse_size
+from solvers.harness import parse_size
 
 
 class Size(NamedTuple):

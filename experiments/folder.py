@@ -11,6 +11,9 @@ from collections.abc import Iterable, Mapping
 from itertools import count
 from pathlib import Path
 
+STORE = "runs.sqlite"  # its journals' names begin the same way
+LOCK = "runner.lock"
+
 # Release 0.1 kept no list, so its files are known only by how they begin.
 FIRST_RELEASE = re.compile(
     rb"# Knight's tour study: "

@@ -1,0 +1,85 @@
+"""What a program that measures solvers needs, beyond the names in `solvers` itself.
+
+`experiments` imports nothing else of ours. These names may change between releases.
+"""
+
+from solvers.contract.budget import OptionError, SearchClock
+from solvers.contract.declaration import Description, describe_backend
+from solvers.contract.functions import Entrant, adapt, signature_names, with_convention
+from solvers.contract.judging import Attempt, attempt, judge
+from solvers.contract.loading import (
+    DEFAULT_FUNCTION,
+    describe,
+    load_backend,
+    split_signature,
+    split_target,
+)
+from solvers.contract.placeholders import (
+    ANY,
+    PLACEHOLDER,
+    PLACEHOLDERS,
+    Convention,
+    PlaceholderDeclaration,
+    Told,
+    check_placeholders,
+    features_told,
+    placeholders_in,
+)
+from solvers.contract.registry import BACKENDS, built_in, check_name
+from solvers.contract.replies import Reply, output_limit, quote, understand
+from solvers.formats.commandline import print_anything, run_command
+from solvers.formats.drawing import draw
+from solvers.formats.files import PROBLEM_SUFFIXES, read_text
+from solvers.formats.graphfile import as_dimacs, numbered_from_one
+from solvers.formats.notation import parse_backend, parse_size, parse_square
+from solvers.kernels.cache import cache_folder
+from solvers.model.graph import SimpleGraph
+from solvers.model.result import COUNTERS
+
+__all__ = [
+    "ANY",
+    "BACKENDS",
+    "COUNTERS",
+    "DEFAULT_FUNCTION",
+    "PLACEHOLDER",
+    "PLACEHOLDERS",
+    "PROBLEM_SUFFIXES",
+    "Attempt",
+    "Convention",
+    "Description",
+    "Entrant",
+    "OptionError",
+    "PlaceholderDeclaration",
+    "Reply",
+    "SearchClock",
+    "SimpleGraph",
+    "Told",
+    "adapt",
+    "as_dimacs",
+    "attempt",
+    "built_in",
+    "cache_folder",
+    "check_name",
+    "check_placeholders",
+    "describe",
+    "describe_backend",
+    "draw",
+    "features_told",
+    "judge",
+    "load_backend",
+    "numbered_from_one",
+    "output_limit",
+    "parse_backend",
+    "parse_size",
+    "parse_square",
+    "placeholders_in",
+    "print_anything",
+    "quote",
+    "read_text",
+    "run_command",
+    "signature_names",
+    "split_signature",
+    "split_target",
+    "understand",
+    "with_convention",
+]
