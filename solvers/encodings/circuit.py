@@ -42,14 +42,14 @@ class Circuit:
     An open tour is closed through three added nodes: last square, exit, link, entry, first square.
     A node's position counts along the cycle from the `origin`. The seed shuffles the nodes'
     numbers, which changes the search of an engine that has no randomness of its own.
-    With no seed, they keep the problem's order.
+    With seed 0, they keep the problem's order.
     """
 
-    def __init__(self, problem: AnyProblem, seed: int | None = 0) -> None:
+    def __init__(self, problem: AnyProblem, seed: int = 0) -> None:
         self.problem = problem
         self.size = problem.size + (0 if problem.closed else 3)
         self.is_oriented = bool(problem.clues or problem.given_moves)
-        numbers = np.arange(problem.size) if seed is None else _shuffled(problem.size, seed)
+        numbers = _shuffled(problem.size, seed) if seed else np.arange(problem.size)
         self._unshuffled = np.argsort(numbers)
         if isinstance(problem, GraphProblem):
             edges = numbers[problem.edges]

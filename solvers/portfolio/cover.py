@@ -30,9 +30,7 @@ class Adjacency:
 
     @cached_property
     def circuit(self) -> Circuit:
-        return Circuit(
-            GraphProblem(SimpleGraph.of(range(self.size), self.edges), closed=True), None
-        )
+        return Circuit(GraphProblem(SimpleGraph.of(range(self.size), self.edges), closed=True))
 
 
 def edges_of(beside: Indices) -> Indices:

@@ -26,6 +26,7 @@ from solvers import (
 from solvers.contract import isolation, registry
 from solvers.contract.declaration import declaration_of
 from solvers.encodings.booleans import ENCODINGS
+from solvers.encodings.circuit import Circuit
 from solvers.minizinc import OUR_MODEL
 from solvers.model.graph import SimpleGraph
 
@@ -66,6 +67,12 @@ def test_a_seed_changes_the_search_and_repeats_it(backend):
     moves = {frozenset(map(frozenset, zip(c, [*c[1:], c[0]], strict=True))) for c in cycles}
     assert len(moves) >= 4
     assert (results[0].tour, results[0].nodes) == (results[-1].tour, results[-1].nodes)
+
+
+def test_seed_0_keeps_the_order_of_the_nodes():
+    problem = GraphProblem(nx.wheel_graph(30), closed=True)
+    assert np.array_equal(Circuit(problem, 0).edges, problem.edges)
+    assert not np.array_equal(Circuit(problem, 1).edges, problem.edges)
 
 
 @general
