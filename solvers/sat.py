@@ -19,7 +19,7 @@ from solvers.engines.sat import LIBRARY, Incremental, Kissat, Program
 from solvers.model import AnyProblem
 
 RULE = "positions with clues, arcs with given moves, else edges"
-TUNING: dict[str, dict[str, int]] = {"cadical": {"stabilizeonly": 1, "lucky": 0}}
+TUNING = {("cadical", "positions"): {"stabilizeonly": 1, "lucky": 0}}  # by engine and model
 STOPPABLE = {"edges": 70 * 70, "arcs": 70 * 70, "positions": 8 * 8, "crt": 12 * 12}  # squares
 
 
@@ -38,7 +38,10 @@ def _describe(
         raise OptionError("give either an engine or a program")
     else:
         name = Path(_located(program)).name
-    tuning = tuning_words(tuned, {} if program else TUNING.get(name, {}))
+    settings = {} if program else TUNING.get((name, model or "positions"), {})
+    tuning = tuning_words(tuned, settings)
+    if tuned and settings and model is None:
+        tuning += " with positions, else the engine's defaults"
     return Description("A SAT solver.", name, model or RULE, tuning)
 
 
@@ -83,14 +86,15 @@ def find_tour(
     tuned: bool = True,
 ) -> Any:
     circuit = checked_circuit(problem, budget.seed, model == "positions")
-    encoding = ENCODINGS[model or default_model(problem)](circuit)
+    model = model or default_model(problem)
+    encoding = ENCODINGS[model](circuit)
     formula = encoding.formula.as_clauses()
     solver: ClauseEngine
     if program is not None:
         solver = Program(_located(program), formula.variables, budget)
     else:
         engine = engine or "cadical"
-        settings = TUNING.get(engine, {}) if tuned else {}
+        settings = TUNING.get((engine, model), {}) if tuned else {}
         kind = Kissat if engine == "kissat" else Incremental
         solver = kind(engine, formula.variables, settings, budget)
     solver.add(formula.clauses)

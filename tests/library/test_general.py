@@ -11,6 +11,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from ortools.linear_solver.python import model_builder
+from pysat.solvers import Cadical195
 from support import answers
 
 from solvers import (
@@ -24,7 +25,7 @@ from solvers import (
     variants,
 )
 from solvers.contract import isolation, registry
-from solvers.contract.declaration import declaration_of
+from solvers.contract.declaration import declaration_of, describe_backend
 from solvers.encodings.booleans import ENCODINGS
 from solvers.encodings.circuit import Circuit
 from solvers.minizinc import OUR_MODEL
@@ -89,6 +90,21 @@ def test_building_and_searching_are_told_apart(backend):
         checked = solve(problem, backend)
         assert (checked.status, checked.settled_by_check) == (Status.INFEASIBLE, True)
         assert checked.search_seconds == 0
+
+
+def test_cadical_is_tuned_for_positions_only(monkeypatch):
+    used = []
+    monkeypatch.setattr(Cadical195, "configure", lambda _, settings: used.append(settings))
+    assert solve(Problem(5, 5), "sat").tour
+    assert not used
+    assert solve(PUZZLE, "sat").tour
+    assert used == [{"stabilizeonly": 1, "lucky": 0}]
+    models = "edges", "positions", None
+    assert [describe_backend(registry.built_in("sat"), {"model": m}).tuning for m in models] == [
+        "the engine's defaults",
+        "stabilizeonly=1, lucky=0",
+        "stabilizeonly=1, lucky=0 with positions, else the engine's defaults",
+    ]
 
 
 def test_the_engines_counters_are_recorded():
