@@ -26,18 +26,23 @@ NARROW = 13  # the frontier's width
 
 
 def _unstoppable(problem: AnyProblem) -> bool:
-    is_matched = isinstance(problem, Problem) and not problem.given_moves
-    return problem.size > 20 * 20 if problem.clues else bulk(problem) > 150 * 150 and not is_matched
+    if problem.clues:
+        return problem.size > 20 * 20
+    if problem.given_moves:
+        return problem.size > 80 * 80
+    return not isinstance(problem, Problem) and bulk(problem) > 150 * 150
 
 
 @declare(
     handles=PUZZLES | GRAPHS,
     description=Description("Theorems and stored blocks, then several searches in turns."),
+    times_search=True,
     unstoppable=_unstoppable,
 )
 def find_tour(problem: AnyProblem, budget: Budget) -> Any:
     if not isinstance(problem, Problem):
-        return solve_as_graph(problem, budget)
+        with budget.searching():
+            return solve_as_graph(problem, budget)
     if problem.clues or problem.given_moves:
         return _solve_puzzle(problem, budget)
     has_tour, reason = verdict(problem)
@@ -83,17 +88,20 @@ def _solve_board(problem: Problem, budget: Budget) -> Any:
         methods.append(Method(partial(solve_as_graph, problem), 8))
     if frontier.width(problem) <= NARROW:
         methods.append(Method(partial(frontier.find_tour, problem), 8))
-    return first_answer(methods, budget)
+    with budget.searching():
+        return first_answer(methods, budget)
 
 
 def _solve_puzzle(problem: Problem, budget: Budget) -> Any:
     def refute_the_board(turn: Budget) -> None:
         find_tour(replace(problem, clues={}, given_moves=frozenset()), turn)
 
-    methods = [Method(partial(sat.find_tour, problem), 8), Method(refute_the_board)]
+    exact = sat.find_tour if problem.clues else solve_as_graph
+    methods = [Method(partial(exact, problem), 8), Method(refute_the_board)]
     if problem.clues and problem.size <= MAX_ROUTED:
         methods.insert(0, Method(partial(route_by_prices, problem), 6))
-    return first_answer(methods, budget)
+    with budget.searching():
+        return first_answer(methods, budget)
 
 
 solve = solver_for(find_tour)

@@ -1,4 +1,4 @@
-"""Any problem with no clues or given moves, as a graph: reduced, then searched in turns."""
+"""Any problem with no clues, as a graph: reduced, then searched in turns."""
 
 from contextlib import suppress
 from functools import partial
@@ -8,6 +8,7 @@ import numpy as np
 
 from solvers.checking.certificate import InvalidCertificate, check_certificate
 from solvers.contract.budget import Budget
+from solvers.contract.declaration import BOARDS
 from solvers.encodings.circuit import Indices, checked_circuit
 from solvers.kernels.parts import components
 from solvers.model import AnyProblem, GraphProblem
@@ -27,8 +28,7 @@ SHARES_ON_A_BOARD = 2, 0.2, 2, 4  # on which twofactor has stalled, mostly for l
 
 def solve_as_graph(problem: AnyProblem, budget: Budget) -> Any:
     """The tour. Raises NoTour."""
-
-    shares = SHARES_ON_A_GRAPH if isinstance(problem, GraphProblem) else SHARES_ON_A_BOARD
+    shares = SHARES_ON_A_BOARD if problem.features <= BOARDS else SHARES_ON_A_GRAPH
 
     def search(piece: Adjacency) -> Indices:
         methods = list(map(Method, (partial(method, piece) for method in METHODS), shares))
@@ -36,12 +36,20 @@ def solve_as_graph(problem: AnyProblem, budget: Budget) -> Any:
 
     try:
         circuit = checked_circuit(problem, budget.seed)
-        used = cycle_by_pieces(Adjacency(circuit.size, circuit.edges), search, budget)
+        pairs = circuit.arcs if circuit.is_oriented else circuit.edges
+        graph = (_undirected if circuit.is_oriented else Adjacency)(circuit.size, pairs)
+        used = cycle_by_pieces(graph, search, budget)
     except NoTour as proof:
         if isinstance(problem, GraphProblem):
             proof.certificate = _certificate(problem)
         raise
-    return circuit.tour_along(circuit.edges[used])
+    return circuit.tour_along(pairs[used[: len(pairs)]])
+
+
+def _undirected(size: int, arcs: Indices) -> Adjacency:
+    """Karp's reduction: each node becomes a chain of three, which a cycle crosses one way."""
+    chains = 3 * np.arange(size)[:, None, None] + np.array([[0, 1], [1, 2]])
+    return Adjacency(3 * size, np.concatenate([3 * arcs + np.array([2, 0]), chains.reshape(-1, 2)]))
 
 
 def _certificate(problem: GraphProblem) -> list[Any] | None:

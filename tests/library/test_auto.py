@@ -122,6 +122,12 @@ def test_a_puzzle_on_a_board_with_no_tour_has_none():
     assert solve(replace(board, given_moves=[((0, 0), (1, 4))])).status is Status.INFEASIBLE
 
 
+def test_given_moves_keep_their_directions_on_a_large_board():
+    tour = solve(Problem(40, 40, closed=True)).tour.nodes
+    moves = [(tour[step], tour[step + 1]) for step in range(0, 1500, 50)]
+    assert solve(Problem(40, 40, closed=True, given_moves=moves)).tour
+
+
 def test_routing_finds_each_tour_and_refutes_no_puzzle_that_has_one():
     proofs = 0
     for problem, has_tour in KNOWN_PUZZLES:
