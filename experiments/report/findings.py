@@ -157,8 +157,16 @@ def _overall(league: League) -> Iterator[str]:
     else:
         sentence = (
             f"Among the {kind}, {best.solver} ranks first: it {record}, and its strongest rival,"
-            f" {lead.behind}, decided {amount(lead.decided_behind)}. {_margin(lead)}"
+            f" {lead.behind}, decided {amount(lead.decided_behind)}."
         )
+        rival = ranking.standing(lead.behind)
+        is_mostly_slower = lead.speed_up and lead.speed_up.winner == lead.behind
+        if rival and rival.decided == best.decided and is_mostly_slower:
+            sentence += (
+                f" It is ahead by PAR2, a mean time in which the hardest instances weigh most:"
+                f" {duration(best.par2)} against {duration(rival.par2)}."
+            )
+        sentence += f" {_margin(lead)}"
         if ranking.doubt:
             sentence += (
                 f" Its lead over {ranking.doubt.behind}, which decided"

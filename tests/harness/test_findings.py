@@ -44,6 +44,11 @@ def searching(seconds):
 # The words, the runs of which they are true, runs of which they are false, and the instances.
 SENTENCES = [
     (
+        "ahead by PAR2, a mean time in which the hardest instances weigh most: 1 s against 2 s.",
+        {"a": [1] * 6, "b": [0.5] * 5 + [9.5]},
+        {"a": [1] * 6, "b": [2] * 6},
+    ),
+    (
         "Among the general solvers, sat ranks first: it decided 6 of 6 instances, and its strongest"
         " rival, asp, decided 6. On a typical instance, sat is 4x as fast (95% interval: 4x to 4x)."
         " The lead of sat over asp is clear.",
