@@ -304,8 +304,8 @@ def competition(folder: Path) -> None:
     ours = [timed(partial(solve, problem)) for problem in feasible]
     print(f"auto on the feasible ones, validation included: {sum(ours) * 1e3:.1f} ms")
     for backend in backends("general"):
-        results = [solve(problem, backend, 10) for problem in feasible]
-        times = [min(result.seconds, 10) for result in results]
+        results = [solve(problem, backend, 5) for problem in feasible]
+        times = [min(result.seconds, 5) for result in results]
         gains = np.divide(times, ours)
         print(
             f"{backend}: {sum(bool(result.tour) for result in results)} solved,"
