@@ -25,6 +25,23 @@ def check_certificate(problem: AnyProblem, squares: Any) -> Certificate:
     it uses up every move of its neighbours while other squares remain.
     For a graph, `squares` holds labels of its nodes.
 
+    Parameters
+    ----------
+    problem
+        A `Problem` or a `GraphProblem`.
+    squares
+        A `Certificate`, or any collection of (row, col) pairs.
+
+    Returns
+    -------
+    Certificate
+        The squares, and the `reason` in words.
+
+    Raises
+    ------
+    InvalidCertificate
+        If they prove nothing.
+
     >>> check_certificate(Problem(3, 3), [(1, 1)]).reason
     'the board falls apart: no move joins a set of 1 to the other 8 squares'
     """

@@ -43,6 +43,11 @@ def first_colours(problem: Problem) -> list[int]:
 
 
 def colour_counts(problem: Problem) -> tuple[int, int]:
+    """How many squares have colour 0, and how many colour 1. Each move changes the colour.
+
+    >>> colour_counts(Problem(5, 5))
+    (13, 12)
+    """
     # A square's colour is its row's plus its column's.
     rows = int(np.count_nonzero(problem.colour(np.arange(problem.rows), 0)))
     cols = int(np.count_nonzero(problem.colour(0, np.arange(problem.cols))))

@@ -30,6 +30,11 @@ def is_plain(problem: AnyProblem) -> TypeGuard[Problem]:
 def verdict(problem: AnyProblem) -> Verdict:
     """What the existence theorems say, in constant time.
 
+    Returns
+    -------
+    Verdict
+        `has_tour` is True, False with a `reason`, or None for a problem that no theorem covers.
+
     >>> verdict(Problem(5, 5, closed=True)).reason
     'a closed tour alternates colours, so it needs an even number of squares'
     """

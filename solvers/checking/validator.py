@@ -27,7 +27,17 @@ class InvalidTour(ValueError):
 def validate(problem: AnyProblem, squares: Any) -> None:
     """Return if `squares` is a tour of `problem`; raise InvalidTour otherwise. Linear time.
 
-    `squares` is a `Tour`, or the (row, col) pairs in visiting order; for a graph, its labels.
+    Parameters
+    ----------
+    problem
+        A `Problem` or a `GraphProblem`.
+    squares
+        A `Tour`, or the (row, col) pairs in visiting order; for a graph, its labels.
+
+    Raises
+    ------
+    InvalidTour
+        With the first fault, such as an illegal move or a broken clue.
 
     >>> validate(Problem(3, 3), [(0, 0), (0, 2)])
     Traceback (most recent call last):

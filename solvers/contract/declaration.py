@@ -51,6 +51,18 @@ def declare(handles: Iterable[str] = BOARDS, **more: Any) -> Callable[[Function]
     Any other problem is `unsupported`, and the function is not called. One with no decorator
     gets boards with a start, an end, holes, any leaper and closed tours: `BOARDS`.
 
+    Parameters
+    ----------
+    handles
+        `BOARDS`, `PUZZLES` (which adds clues and given moves), `GRAPHS`, or a union of them.
+    more
+        Other fields of `Declaration`, which built-in backends use.
+
+    Raises
+    ------
+    ValueError
+        If `handles` names something that no problem has.
+
     >>> @declare(handles=PUZZLES | GRAPHS)
     ... def find_tour(problem, budget): ...
     """

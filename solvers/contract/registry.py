@@ -57,6 +57,16 @@ BACKENDS = {
 def backends(kind: Kind | str | None = None) -> list[str]:
     """The names of the built-in backends that are installed: all, or those of one kind.
 
+    Parameters
+    ----------
+    kind
+        "general", "search" or "reference". None stands for all three.
+
+    Raises
+    ------
+    ValueError
+        For any other kind.
+
     >>> backends("reference")
     ['tiling', 'auto']
     """
@@ -66,6 +76,21 @@ def backends(kind: Kind | str | None = None) -> list[str]:
 
 def variants(backend: str) -> list[dict[str, Any]]:
     """The options of each of a backend's documented models and engines, for `solve`.
+
+    Parameters
+    ----------
+    backend
+        One of `backends()`.
+
+    Returns
+    -------
+    list of dict
+        Keyword arguments. A backend with no such choices has one variant, with none.
+
+    Raises
+    ------
+    ValueError
+        If the backend is unknown or not installed.
 
     >>> variants("greedy")
     [{}]
