@@ -4,12 +4,10 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import nbformat
 import networkx as nx
 import numpy as np
 import pytest
 from fabricate import stored
-from nbclient import NotebookClient
 from support import ROOT
 
 import experiments
@@ -39,6 +37,9 @@ def test_a_study_from_a_thread_with_pythons_own_values(lab):
 
 
 def test_the_example_notebook_runs_and_resumes_until_its_function_changes(lab):
+    import nbformat  # here, so that the other tests run where Jupyter does not
+    from nbclient import NotebookClient
+
     notebook = nbformat.read(ROOT / "examples/study.ipynb", as_version=4)
     define, study, _, plot = [cell for cell in notebook.cells if cell.cell_type == "code"]
     again = "experiments.run_study(solvers=[fewest_moves], sizes=[6], time_limit=5, out='mine');"

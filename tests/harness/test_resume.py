@@ -2,6 +2,7 @@
 
 import getpass
 import shlex
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -162,6 +163,8 @@ def test_a_users_numba_cache_is_never_stale(lab):
     ],
 )
 def test_a_change_in_any_part_of_a_command_makes_runs_stale(lab, arguments, file):
+    if not shutil.which(arguments[0]):
+        pytest.skip(f"needs {arguments[0]}")
     for session, text in (1, "# old"), (1, "# old"), (3, "# new"):
         (lab.folder / file).write_text(text)
         assert list(lab.run(solvers=[{"command": arguments}], sizes=["5"])["session"]) == [session]
@@ -184,7 +187,8 @@ def test_an_error_always_runs_again(lab, capsys):
 
 
 def test_the_store_names_no_user(lab, monkeypatch):
-    monkeypatch.setenv("HOME", str(lab.folder))
+    for variable in "HOME", "USERPROFILE":
+        monkeypatch.setenv(variable, str(lab.folder))
     monkeypatch.setenv("LOGNAME", "someone")
     lab.write("board.txt", "....\n....\n....")
     lab.write("mine.py", "def find_tour(problem, budget, at, by): open(f'{at}/by-someone/x')")

@@ -68,7 +68,7 @@ def test_a_study_finds_files_beside_itself(lab):
     ]
     solvers = read_study(find_study("lab/s.toml"))[1]
     assert [solver.name for solver in solvers] == ["mine:a", "mine:b", "y"]
-    assert solvers[0].target == f"{lab.folder}/lab/mine.py:a"
+    assert solvers[0].target == f"{lab.folder / 'lab/mine.py'}:a"
 
 
 def test_a_group_names_its_own_solvers_unless_the_command_does(lab):
