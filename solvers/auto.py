@@ -56,25 +56,22 @@ def find_tour(problem: AnyProblem, budget: Budget) -> Any:
 
 
 def _solve_board(problem: Problem, budget: Budget) -> Any:
-    stalls = twofactor.rounds(problem, budget, budget.seed)
-    try:
-        while (stall := next(stalls)).rounds < HEAD_START:
-            pass
-    except StopIteration as finished:
-        return finished.value
-    stalls.close()
+    stall: twofactor.Stall  # the latest
+
+    def try_twofactor(turn: Budget, attempt: int, patience: int) -> Any:
+        """The tour, or None after so many stalled rounds in a row."""
+        nonlocal stall
+        stalls = twofactor.rounds(problem, turn, turn.seed + attempt)
+        try:
+            while (stall := next(stalls)).rounds < patience:
+                turn.check()
+        except StopIteration as finished:
+            return finished.value
+        return None
 
     def restart_twofactor(turn: Budget) -> Any:
-        nonlocal stall
-        attempt = 0
-        while True:
-            attempt += 1
-            stalls = twofactor.rounds(problem, turn, turn.seed + attempt)
-            try:
-                while (stall := next(stalls)).rounds < 20 * attempt:
-                    turn.check()
-            except StopIteration as finished:
-                return finished.value
+        tries = (try_twofactor(turn, attempt, 20 * attempt) for attempt in count(1))
+        return next(tour for tour in tries if tour is not None)
 
     def look_near_the_stall(turn: Budget) -> None:
         for radius in count(2 * problem.leaper[1], problem.leaper[1]):
@@ -82,6 +79,8 @@ def _solve_board(problem: Problem, budget: Budget) -> Any:
             if not refute_near(problem, centre, radius, turn):
                 return
 
+    if (tour := try_twofactor(budget, 0, HEAD_START)) is not None:
+        return tour
     methods = [Method(look_near_the_stall)] if problem.size >= MIN_FOR_WINDOWS else []
     methods.append(Method(restart_twofactor))
     if problem.size <= MAX_AS_GRAPH:
