@@ -31,12 +31,8 @@ class Incremental:
     """A solver that keeps what it has learnt when clauses are added."""
 
     def __init__(self, engine: str, variables: int, settings: Mapping[str, int], budget: Budget):
-        self.engine, self.variables, self.settings, self.budget = (
-            engine,
-            variables,
-            settings,
-            budget,
-        )
+        self.engine, self.variables = engine, variables
+        self.settings, self.budget = settings, budget
         self.name = LIBRARY[engine][0]
         self._start()
 
@@ -60,13 +56,12 @@ class Incremental:
         return _flags(self.solver.get_model(), self.variables) if satisfiable else None
 
     def stop(self) -> None:
-        if self.engine in ("glucose", "minisat"):
+        if self.engine != "cadical":
             self.solver.interrupt()
 
     def report(self) -> None:
-        if self.engine != "kissat":  # it counts nothing
-            counts = self.solver.accum_stats()
-            self.budget.nodes, self.budget.conflicts = counts["decisions"], counts["conflicts"]
+        counts = self.solver.accum_stats()
+        self.budget.nodes, self.budget.conflicts = counts["decisions"], counts["conflicts"]
 
 
 class Kissat(Incremental):
@@ -84,6 +79,12 @@ class Kissat(Incremental):
 
     def solve(self) -> Flags | None:
         return _flags(self.solver.get_model(), self.variables) if self.solver.solve() else None
+
+    def stop(self) -> None:
+        """It cannot be stopped, so its process is killed."""
+
+    def report(self) -> None:
+        """It counts nothing."""
 
 
 class Program:
