@@ -209,15 +209,14 @@ def _fill_gap(
     return gap >= 0
 
 
-@kernel(f"i8({GRAPH}, i8[:, ::1], u8[::1], i8, i8)")
-def fill_gaps(starts: Any, others: Any, beside: Any, random: Any, first: int, last: int) -> int:
-    """Give the nodes from `first` to `last` two edges each. Returns how many gaps that leaves."""
-    came_from, queue, gaps = np.full(len(beside), -1), np.empty(len(beside), np.int64), 0
+@kernel(f"void({GRAPH}, i8[:, ::1], u8[::1], i8, i8)")
+def fill_gaps(starts: Any, others: Any, beside: Any, random: Any, first: int, last: int) -> None:
+    """Give the nodes from `first` to `last` two edges each, where a way is found."""
+    came_from, queue = np.full(len(beside), -1), np.empty(len(beside), np.int64)
     for node in range(first, last):
         for _ in range(2):
             if min(beside[node, 0], beside[node, 1]) < 0:
-                gaps += not _fill_gap(starts, others, beside, came_from, queue, random, node)
-    return gaps
+                _fill_gap(starts, others, beside, came_from, queue, random, node)
 
 
 @kernel(f"i8({GRAPH}, i8[:, ::1], u8[::1], i8)")

@@ -1,13 +1,10 @@
 """A graph's nodes covered by cycles, and the local search that makes one cycle of them."""
 
-from functools import cached_property
-
 import numpy as np
 
 from solvers.contract.budget import Budget
-from solvers.encodings.circuit import Circuit, Indices
+from solvers.encodings.circuit import Indices
 from solvers.kernels import cycles
-from solvers.model.graph import GraphProblem, SimpleGraph
 
 WORK = 1 << 17  # nodes looked at between returns to Python
 
@@ -18,19 +15,16 @@ class Adjacency:
     def __init__(self, size: int, edges: Indices) -> None:
         self.size, self.edges = size, edges
         tails, heads = edges.ravel(), edges[:, ::-1].ravel()
-        order = np.argsort(tails * size + heads)
+        codes = tails * size + heads
+        order = np.argsort(codes)
         self.starts = np.append(0, np.bincount(tails, minlength=size).cumsum())
         self.others, self.incident = heads[order], order // 2
         self.arrays = self.starts, self.others
-        self._codes = (tails * size + heads)[order]
+        self._codes = codes[order]
 
     def indices_of(self, pairs: Indices) -> Indices:
         """The positions in `edges` of some of them, each in either direction."""
         return self.incident[np.searchsorted(self._codes, pairs[:, 0] * self.size + pairs[:, 1])]
-
-    @cached_property
-    def circuit(self) -> Circuit:
-        return Circuit(GraphProblem(SimpleGraph.of(range(self.size), self.edges), closed=True))
 
 
 def edges_of(beside: Indices) -> Indices:
@@ -58,11 +52,10 @@ def search_locally(graph: Adjacency, budget: Budget) -> Indices:
 def _cover(graph: Adjacency, random: np.ndarray, budget: Budget) -> Indices | None:
     beside = np.full((graph.size, 2), -1)
     for _ in range(3):  # a gap that one random search misses, another may not
-        gaps = 0
         for first in range(0, graph.size, 256):
             budget.check()
             last = min(first + 256, graph.size)
-            gaps += cycles.fill_gaps(*graph.arrays, beside, random, first, last)
+            cycles.fill_gaps(*graph.arrays, beside, random, first, last)
         if beside.min() >= 0:
             return beside
     return None

@@ -4,11 +4,12 @@ import numpy as np
 
 from solvers.contract.budget import Budget
 from solvers.encodings.booleans import Edges
-from solvers.encodings.circuit import Indices
+from solvers.encodings.circuit import Circuit, Indices
 from solvers.encodings.formula import subsets
 from solvers.engines.sat import Incremental
 from solvers.kernels import cycles
 from solvers.kernels.parts import components
+from solvers.model.graph import GraphProblem, SimpleGraph
 from solvers.model.result import NoTour
 from solvers.portfolio.cover import Adjacency, edges_of
 
@@ -18,7 +19,7 @@ SMALL_CUT = 24  # up to this many edges, a cut says that two of them are used, n
 
 def cut_and_merge(graph: Adjacency, budget: Budget) -> Indices:
     """The edges of a Hamiltonian cycle. Raises NoTour."""
-    circuit = graph.circuit
+    circuit = Circuit(GraphProblem(SimpleGraph.of(range(graph.size), graph.edges), closed=True))
     encoding = Edges(circuit)
     formula = encoding.formula.as_clauses()
     solver = Incremental("cadical", formula.variables, SETTINGS, budget)
