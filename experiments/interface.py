@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from experiments.execution.machine import default_jobs
+from experiments.inputs.machine import default_jobs
 from experiments.report.build import NothingToReport, Report, check_folder, write_report
-from experiments.storage.dispatch import Ending
+from experiments.scheduling.dispatch import Ending
+from experiments.scheduling.session import run_session
 from experiments.storage.results import read_results, read_study_details
-from experiments.storage.session import run_session
 from experiments.study.settings import find_study, read_study
 from experiments.study.solver_table import SolverTable
 

@@ -1,9 +1,6 @@
-"""Running solvers where they can do no harm, and knowing what their runs rest on.
+"""Running solvers where they can do no harm.
 
 A `Supervisor` in the runner holds the limits on one `worker` process, which serves one solver.
 Between them stands a `guardian` process, which kills the worker and all that it started as soon
 as the runner lets go, or dies. A `Pool` of supervisors serves this machine or a cluster's worker.
-
-`Inputs` turns a solver's code, files and environment into the `Conditions` that are stored with
-each run. `staleness` compares stored conditions with the present ones.
 """

@@ -20,9 +20,9 @@ from distributed import Client, SchedulerPlugin, WorkerPlugin, get_worker
 
 from experiments.execution.functions import packed
 from experiments.execution.local import LocalRunner
-from experiments.execution.machine import default_memory_limit, this_machine
 from experiments.execution.messages import Job, Limits, Loaded, LoadFailure, Outcome
 from experiments.execution.pool import Pool
+from experiments.inputs.machine import default_memory_limit, this_machine
 from experiments.study.contestant import Solver
 
 CONNECT_SECONDS = 5

@@ -11,10 +11,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from experiments.execution.functions import packed
-from experiments.execution.inputs import Inputs
-from experiments.execution.machine import this_machine
 from experiments.execution.messages import Job, Limits, Loaded, LoadFailure, Measured, Outcome
 from experiments.execution.supervisor import SCRATCH, Lost, Stopped, Supervisor
+from experiments.inputs.machine import this_machine
+from experiments.inputs.watch import Inputs
 from experiments.study.contestant import Solver
 from solvers import AnyProblem, GraphProblem, Problem, Status
 from solvers.harness import Description, SimpleGraph

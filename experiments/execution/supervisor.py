@@ -13,12 +13,12 @@ from time import perf_counter
 from typing import Any
 
 from experiments.execution import system
-from experiments.execution.environment import FIXED, TEMPORARY
 from experiments.execution.functions import pack
-from experiments.execution.journal import JournalReader
-from experiments.execution.machine import MB
 from experiments.execution.messages import Job, Level, Limits, LoadFailure, Measured
 from experiments.execution.stopwatch import Stopwatch
+from experiments.inputs.environment import FIXED, TEMPORARY
+from experiments.inputs.journal import JournalReader
+from experiments.inputs.machine import MB
 from experiments.study.contestant import Solver
 from solvers import AnyProblem, Problem, Status
 from solvers.harness import Description

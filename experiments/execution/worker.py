@@ -30,10 +30,10 @@ import psutil
 from experiments.execution import system
 from experiments.execution.external import load_solver
 from experiments.execution.guardian import guard
-from experiments.execution.journal import keep_journal
-from experiments.execution.machine import MB
 from experiments.execution.messages import Job, Level, Measured
 from experiments.execution.stopwatch import Stopwatch
+from experiments.inputs.journal import keep_journal
+from experiments.inputs.machine import MB
 from experiments.study.anonymity import anonymous
 from experiments.study.contestant import Solver
 from solvers import AnyProblem, InvalidCertificate, InvalidTour, Problem, Result, Status

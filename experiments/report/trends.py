@@ -13,8 +13,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from experiments.execution.machine import MB, output_of
 from experiments.folder import write_files
+from experiments.inputs.machine import MB, output_of
 from experiments.report.style import label, log_ticks, panels, pictures, plotting
 from experiments.report.tables import Table
 from experiments.report.words import csv_bytes, duration, factor, number, plural

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from experiments.execution.conditions import STUDYS_OWN, Conditions
-from experiments.execution.files import ABSENT
+from experiments.inputs.conditions import STUDYS_OWN, Conditions
+from experiments.inputs.files import ABSENT
 from experiments.storage.details import SolverDetails
 from solvers import AnyProblem, GraphProblem, Kind, validate
 

@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 import experiments
-from experiments.storage.session import run_session
+from experiments.scheduling.session import run_session
 from experiments.study.settings import find_study, read_study
 
 PREAMBLE = """\

@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 from support import ROOT
 
-from experiments.execution import files, staleness
-from experiments.execution.inputs import Inputs
 from experiments.execution.messages import Job, Limits
 from experiments.execution.pool import Pool
+from experiments.inputs import files, staleness
+from experiments.inputs.watch import Inputs
 from experiments.study.contestant import Solver
 from solvers import Problem
 
@@ -218,7 +218,7 @@ def test_a_backends_program_or_model_counts(home, monkeypatch, backend, options,
 
 def test_of_our_own_files_only_code_that_a_run_uses_counts(home, monkeypatch):
     shutil.copytree(ROOT / "solvers", home / "solvers", ignore=lambda *_: ["__pycache__"])
-    monkeypatch.setattr("experiments.execution.imports.ROOT", home)
+    monkeypatch.setattr("experiments.inputs.imports.ROOT", home)
     solver = Solver("greedy", home, "greedy")
     stored = unrun(solver)
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from support import command, wait_until
 
-from experiments.storage.dispatch import Ending
+from experiments.scheduling.dispatch import Ending
 
 STUDY = shlex.split("--solvers mine.py --sizes 3x4 --repeats 40 --time-limit 99 --jobs 1 --out out")
 STALLS_ON_ITS_TENTH_RUN = """

@@ -11,9 +11,9 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from experiments.execution.journal import stamp
-from experiments.execution.notes import Notes
 from experiments.folder import LOCK, STORE, Output
+from experiments.inputs.journal import stamp
+from experiments.inputs.notes import Notes
 from solvers.harness import cache_folder
 
 ROOT = Path(__file__).resolve().parents[2]

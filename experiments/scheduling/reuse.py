@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from experiments.execution import staleness
-from experiments.execution.conditions import Setup
+from experiments.inputs import staleness
+from experiments.inputs.conditions import Setup
 from experiments.storage.store import Store, StoredRun
 from experiments.study.contestant import Solver
 from experiments.study.plan import RunKey

@@ -8,15 +8,15 @@ from importlib.util import source_from_cache
 from itertools import pairwise
 from pathlib import Path
 
-from experiments.execution import files
-from experiments.execution.conditions import Conditions, Setup
-from experiments.execution.files import digest, is_inside, is_python_library, spelled, state
-from experiments.execution.functions import Packed, Survey, survey
-from experiments.execution.journal import Use, stamp
-from experiments.execution.machine import this_machine
-from experiments.execution.mentions import words_in
-from experiments.execution.notes import note_span
-from experiments.execution.trail import Trail
+from experiments.inputs import files
+from experiments.inputs.conditions import Conditions, Setup
+from experiments.inputs.files import digest, is_inside, is_python_library, spelled, state
+from experiments.inputs.journal import Use, stamp
+from experiments.inputs.machine import this_machine
+from experiments.inputs.mentions import words_in
+from experiments.inputs.notes import note_span
+from experiments.inputs.survey import Packed, Survey, survey
+from experiments.inputs.trail import Trail
 from experiments.study.contestant import Solver
 from solvers.harness import cache_folder, split_target
 

@@ -11,14 +11,14 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from experiments.execution import files
-from experiments.execution.conditions import STUDYS_OWN
-from experiments.execution.environment import INFLUENTIAL, inherited_variables
-from experiments.execution.files import digest, is_inside, is_python_library, state
-from experiments.execution.imports import find_module, meanings, read_source, versions
-from experiments.execution.journal import stamp
-from experiments.execution.mentions import paths_named, words_in, words_of
 from experiments.folder import STORE
+from experiments.inputs import files
+from experiments.inputs.conditions import STUDYS_OWN
+from experiments.inputs.environment import INFLUENTIAL, inherited_variables
+from experiments.inputs.files import digest, is_inside, is_python_library, state
+from experiments.inputs.imports import find_module, meanings, read_source, versions
+from experiments.inputs.journal import stamp
+from experiments.inputs.mentions import paths_named, words_in, words_of
 from experiments.study.anonymity import anonymous
 from solvers import backends
 from solvers.harness import BACKENDS, PROBLEM_SUFFIXES

@@ -9,13 +9,13 @@ from typing import Any
 
 from tqdm import tqdm
 
-from experiments.execution.conditions import Conditions, Setup
 from experiments.execution.local import LocalRunner
 from experiments.execution.messages import Limits, Loaded, LoadFailure, Runner
+from experiments.inputs.conditions import Conditions, Setup
+from experiments.scheduling.dispatch import Dispatcher, Ending, Entrant
+from experiments.scheduling.reuse import find_reusable
 from experiments.storage.details import GroupDetails, SolverDetails, StudyDetails
-from experiments.storage.dispatch import Dispatcher, Ending, Entrant
 from experiments.storage.provenance import suite_version
-from experiments.storage.reuse import find_reusable
 from experiments.storage.store import Store, writing
 from experiments.study.anonymity import anonymous, encodable
 from experiments.study.contestant import Solver

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from experiments.execution import files
-from experiments.execution.conditions import STUDYS_OWN, Conditions, Setup, Table
+from experiments.inputs import files
+from experiments.inputs.conditions import STUDYS_OWN, Conditions, Setup, Table
 from experiments.study.contestant import Solver
 
 
