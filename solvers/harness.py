@@ -25,6 +25,7 @@ from solvers.contract.placeholders import (
     features_told,
     placeholders_in,
 )
+from solvers.contract.processes import die_with_parent
 from solvers.contract.registry import BACKENDS, built_in, check_name
 from solvers.contract.replies import Reply, output_limit, quote, understand
 from solvers.formats.commandline import print_anything, run_command
@@ -63,6 +64,7 @@ __all__ = [
     "check_placeholders",
     "describe",
     "describe_backend",
+    "die_with_parent",
     "draw",
     "features_told",
     "judge",

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import psutil
 
 LINUX = sys.platform == "linux"
-PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
+PR_SET_CHILD_SUBREAPER = 36
 
 Child = subprocess.Popen | psutil.Process
 
@@ -150,9 +150,6 @@ if sys.platform == "win32":
         ):
             raise ctypes.WinError(ctypes.get_last_error())
 
-    def die_with_parent() -> None:
-        """Its parent's job sees to that."""
-
     def _ask_job(pid: int, kind: int, words: int) -> Any:
         answer = (ctypes.c_uint64 * words)()
         if job := KERNEL.OpenJobObjectW(QUERY, False, f"knights-tour-{pid}"):
@@ -208,10 +205,6 @@ else:
             os.setpgid(0, 0)
         if LINUX:
             LIBC.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-
-    def die_with_parent() -> None:
-        if LINUX:
-            LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
 
     def descendants(pid: int) -> list[int]:
         if not LISTS_CHILDREN:  # psutil reads every process on the machine to answer

@@ -44,6 +44,7 @@ from solvers.harness import (
     attempt,
     describe,
     describe_backend,
+    die_with_parent,
     judge,
     print_anything,
 )
@@ -59,7 +60,7 @@ MANY_OBJECTS = 5000  # that a run keeps on purpose, as when it imports or compil
 
 def main(channel: Connection, scratch: str) -> None:
     system.lead_family()
-    system.die_with_parent()
+    die_with_parent()
     print_anything()
     try:
         solver, warm_up = channel.recv()
@@ -93,7 +94,7 @@ def _make_forks(requests: Connection, temporary: Path) -> Connection:
             for unneeded in line, requests, lifeline:
                 unneeded.close()
             system.lead_family()
-            system.die_with_parent()
+            die_with_parent()
             random.setstate(random_state)
             tempfile.tempdir = os.environ["TMPDIR"] = str(temporary)
             return channel
