@@ -14,6 +14,7 @@ from solvers.contract.loading import (
     split_signature,
     split_target,
 )
+from solvers.contract.memory import total_memory
 from solvers.contract.placeholders import (
     ANY,
     PLACEHOLDER,
@@ -82,6 +83,7 @@ __all__ = [
     "signature_names",
     "split_signature",
     "split_target",
+    "total_memory",
     "understand",
     "with_convention",
 ]

@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 import psutil
 
+from solvers.harness import total_memory
+
 MB = 2**20
 
 
@@ -25,15 +27,12 @@ class Machine(NamedTuple):
 
 @cache
 def this_machine() -> Machine:
-    memory = psutil.virtual_memory().total
-    with suppress(OSError, ValueError):  # a container's own limit
-        memory = min(memory, int(Path("/sys/fs/cgroup/memory.max").read_text()))
     return Machine(
         name=hashlib.sha256(platform.node().encode()).hexdigest()[:8],
         cpu=_cpu_model(),
         os=f"{platform.system()} {platform.release().partition('-')[0]} {platform.machine()}",
         cores=psutil.cpu_count(logical=False) or 1,
-        memory_mb=memory // MB,
+        memory_mb=total_memory() // MB,
     )
 
 

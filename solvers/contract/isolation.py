@@ -20,11 +20,10 @@ from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import Any
 
-import psutil
-
 from solvers.contract.budget import Budget, SearchClock
 from solvers.contract.declaration import Backend, describe_backend
 from solvers.contract.judging import Attempt, attempt
+from solvers.contract.memory import free_memory, total_memory
 from solvers.contract.processes import die_with_parent, kill_family
 from solvers.model import AnyProblem, GraphProblem
 from solvers.model.result import Result, Status
@@ -122,7 +121,7 @@ class _Child:
                     code = self.process.returncode
                     raise RuntimeError(f"the engine's process ended with code {code}")
                 return reply
-            if (memory := psutil.virtual_memory()).available < SPARE_MEMORY * memory.total:
+            if free_memory() < SPARE_MEMORY * total_memory():
                 raise MemoryError("the engine was stopped, since the machine's memory ran short")
         raise TimeoutError
 

@@ -1,8 +1,6 @@
 """One layer of a frontier search: the distinct states after a step, within a memory limit."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +8,7 @@ import psutil
 from numpy.typing import DTypeLike, NDArray
 
 from solvers.contract.budget import Budget
+from solvers.contract.memory import free_memory
 from solvers.counting.plan import Step
 from solvers.kernels.frontier import expand, insert
 from solvers.model.result import Unsupported
@@ -18,14 +17,6 @@ Words = NDArray[np.uint64]
 
 SLICE = 1 << 15  # successors between returns to Python, which sees the clock and Ctrl-C
 MAX_STATES = 1 << 28  # in a layer: a packed edge has room for two such indexes
-CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
-
-
-def free_memory() -> int:
-    free = psutil.virtual_memory().available
-    with suppress(OSError, ValueError):  # not in a Linux container, or in one with no limit
-        free = min(free, int(CONTAINER_LIMIT.read_bytes()) - psutil.Process().memory_info().rss)
-    return free
 
 
 class Memory:

@@ -5,9 +5,8 @@ from concurrent.futures import Future, wait
 from threading import Thread
 from typing import Any
 
-import psutil
-
 from solvers.contract.budget import Budget
+from solvers.contract.memory import free_memory
 from solvers.model.result import Unsupported
 
 BRIEF = 2_000_000  # squares: a pass over so few ends too soon to need watching
@@ -44,7 +43,7 @@ def run_pass(budget: Budget, squares: int, function: Callable[..., Any], *argume
 
 def require_memory(squares: int, bytes_each: int) -> None:
     """Raise Unsupported unless that much memory is free."""
-    if squares > BRIEF and (free := psutil.virtual_memory().available) < squares * bytes_each:
+    if squares > BRIEF and (free := free_memory()) < squares * bytes_each:
         raise Unsupported(
             f"the board needs {squares * bytes_each / 1e9:.1f} GB of memory,"
             f" and {free / 1e9:.1f} GB is free"

@@ -1,4 +1,4 @@
-"""Consoles and cache folders that are less than we would like."""
+"""Consoles, containers and cache folders that are less than we would like."""
 
 import os
 import shutil
@@ -6,6 +6,9 @@ import subprocess
 import sys
 
 from support import ROOT
+
+from solvers import Problem, solve
+from solvers.contract import memory
 
 
 def python(code, **environment):
@@ -37,3 +40,13 @@ def test_with_no_cache_folder_nothing_is_left_beside_the_code(tmp_path):
     )
     assert done.stdout == "8\n", done.stderr
     assert not [*package.rglob("*.nb?"), *temporary.iterdir()]
+
+
+def test_a_container_s_memory_limit_refuses_a_board_that_would_be_killed(tmp_path, monkeypatch):
+    monkeypatch.setattr(memory, "CONTAINER", tmp_path)
+    (tmp_path / "memory.stat").write_text("anon 300000000\nfile 90000000\n")
+    (tmp_path / "memory.max").write_text("400000000\n")
+    assert (memory.total_memory(), memory.free_memory()) == (400_000_000, 100_000_000)
+    assert "0.1 GB is free" in solve(Problem(5000, 5000), "tiling").message
+    (tmp_path / "memory.max").write_text("max\n")
+    assert memory.total_memory() > memory.free_memory() > 100_000_000
