@@ -40,9 +40,9 @@ from solvers.checking.theorems import verdict
 from solvers.encodings.booleans import Edges
 from solvers.encodings.circuit import Circuit
 from solvers.model.graph import SimpleGraph
+from solvers.model.result import DECIDED
 
 TRIVIAL_SOLVER = "def find_tour(problem, budget): return None"
-DECIDED = Status.SOLVED, Status.INFEASIBLE
 HARD_BOARDS = Path(__file__).parents[1] / "tests/data/hard-boards.jsonl"
 CORNER_OBSTACLE = [(1, 4), (1, 5), (2, 4), (3, 0), (3, 1), (3, 2), (3, 5), (4, 1), (4, 4), (5, 2)]
 

@@ -36,12 +36,13 @@ from solvers.formats.graphfile import as_dimacs, numbered_from_one
 from solvers.formats.notation import parse_backend, parse_size, parse_square
 from solvers.kernels.cache import cache_folder
 from solvers.model.graph import SimpleGraph
-from solvers.model.result import COUNTERS
+from solvers.model.result import COUNTERS, DECIDED
 
 __all__ = [
     "ANY",
     "BACKENDS",
     "COUNTERS",
+    "DECIDED",
     "DEFAULT_FUNCTION",
     "PLACEHOLDER",
     "PLACEHOLDERS",

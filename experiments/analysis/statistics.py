@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from experiments.storage.results import DECIDED
 from experiments.study.contestant import VIRTUAL_BEST
 from solvers import Status
+from solvers.harness import DECIDED
 
 MIN_SAMPLE = 3  # fewer instances give no interval
 NORMAL_95 = 1.96

@@ -18,8 +18,6 @@ from experiments.storage.details import InstanceDetails, StoredSquares, StudyDet
 from experiments.storage.store import SOLVER, STUDY
 from solvers import InvalidTour, problem_from_record
 
-DECIDED = ["solved", "infeasible"]
-
 RUNS = """
 SELECT solver, instance AS instance_id, setup, repeat, seed, time_limit, status, seconds,
     cpu_seconds, nodes, peak_mb, message, memory_limit, jobs, warmed_up,

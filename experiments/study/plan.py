@@ -8,6 +8,7 @@ from typing import NamedTuple
 from experiments.study.instances import Instance
 from experiments.study.settings import Study
 from solvers import Status
+from solvers.harness import DECIDED
 
 ROUNDS = 10  # solvers take turns, so that a machine's drift hits them all alike
 
@@ -64,8 +65,7 @@ class Plan:
         # An instance that was refused, or never tried, says nothing of how far a solver gets.
         if instance.rung is not None and status not in (Status.UNSUPPORTED, Status.SKIPPED):
             rungs = self.climbed[solver, instance.group.name]
-            decided = status in (Status.SOLVED, Status.INFEASIBLE)
-            rungs[instance.rung] = rungs.get(instance.rung, False) or decided
+            rungs[instance.rung] = rungs.get(instance.rung, False) or status in DECIDED
 
     def has_fallen_off(self, solver: str, instance: Instance) -> bool:
         """Whether the solver decided nothing on two rungs in a row below this instance's."""

@@ -11,7 +11,7 @@ from solvers import AnyProblem, GraphProblem, Problem, Result, Status
 from solvers.formats.drawing import draw
 from solvers.formats.jsontext import json_pieces
 from solvers.formats.notation import chess_name, chess_names
-from solvers.model.result import COUNTERS
+from solvers.model.result import COUNTERS, DECIDED
 
 MAX_PRINTED_SQUARES = 100 * 100
 MEASURES = "seconds", "build_seconds", "search_seconds", "settled_by_check", *COUNTERS
@@ -39,7 +39,7 @@ def show(problem: AnyProblem, result: Result, arguments: Namespace) -> int:
         marked = result.certificate.squares if result.certificate else None
         title = str(problem) if result.tour else f"{problem}: {result.status}"
         draw(problem, tour, marked, title).savefig(arguments.plot, dpi=150)
-    return 0 if result.status in (Status.SOLVED, Status.INFEASIBLE) else 1
+    return 0 if result.status in DECIDED else 1
 
 
 def deliver(answer: Iterable[str] | None, summary: str, out: Path | None) -> None:

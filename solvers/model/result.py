@@ -28,6 +28,9 @@ class Status(StrEnum):
     SKIPPED = "skipped"
 
 
+DECIDED = Status.SOLVED, Status.INFEASIBLE
+
+
 class NoTour(Exception):
     """Raised by a backend that has proved that there is no tour.
 
