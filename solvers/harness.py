@@ -32,7 +32,7 @@ from solvers.contract.replies import Reply, output_limit, quote, understand
 from solvers.formats.commandline import print_anything, run_command
 from solvers.formats.drawing import draw
 from solvers.formats.files import PROBLEM_SUFFIXES, read_text
-from solvers.formats.graphfile import as_dimacs, numbered_from_one
+from solvers.formats.graphfile import as_dimacs
 from solvers.formats.notation import parse_backend, parse_size, parse_square
 from solvers.kernels.cache import cache_folder
 from solvers.model.graph import SimpleGraph
@@ -71,7 +71,6 @@ __all__ = [
     "features_told",
     "judge",
     "load_backend",
-    "numbered_from_one",
     "output_limit",
     "parse_backend",
     "parse_size",

@@ -26,7 +26,6 @@ from solvers.harness import (
     as_dimacs,
     features_told,
     load_backend,
-    numbered_from_one,
     output_limit,
     placeholders_in,
     understand,
@@ -61,7 +60,7 @@ class Command:
 
     def __call__(self, problem: AnyProblem, budget: Budget) -> Reply:
         if isinstance(problem, GraphProblem):
-            problem = numbered_from_one(problem)
+            problem = problem.numbered(1)
         told = Told(problem, budget, problem.start, int(self.convention.one_based))
         values = {name: _as_text(PLACEHOLDERS[name](told)) for name in self.names - {"graph"}}
         with ExitStack() as stack:
@@ -84,7 +83,7 @@ class Command:
     def read(self, problem: AnyProblem, claimed: Attempt) -> Attempt:
         if not isinstance(problem, GraphProblem):
             return understand(problem, claimed, self.convention)
-        claim, tour = understand(numbered_from_one(problem), claimed, self.convention)
+        claim, tour = understand(problem.numbered(1), claimed, self.convention)
         if claim.status is Status.SOLVED:
             tour = [problem.nodes[number - 1] for number in tour.nodes]
         return Attempt(claim, tour)

@@ -61,7 +61,7 @@ class Witness(NamedTuple):
 
 def recheck(problem: AnyProblem, tour: Sequence[Any]) -> None:
     """Raise InvalidTour unless a stored tour is one."""
-    validate(problem.unlabelled() if isinstance(problem, GraphProblem) else problem, list(tour))
+    validate(problem.numbered() if isinstance(problem, GraphProblem) else problem, list(tour))
 
 
 def check_denials(runs: pd.DataFrame, witnesses: Mapping[int, Witness]) -> None:

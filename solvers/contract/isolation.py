@@ -49,7 +49,7 @@ def attempt_isolated(
     child = _living_child(idle)
     # A graph's labels can be anything, so only their positions make the journey.
     labels = problem.nodes if isinstance(problem, GraphProblem) else None
-    sent = problem.unlabelled() if isinstance(problem, GraphProblem) else problem
+    sent = problem.numbered() if isinstance(problem, GraphProblem) else problem
     try:
         child.call(inf, _prepare, find_tour, options)
         started = time.perf_counter()

@@ -48,15 +48,6 @@ def parse_graph(text: str) -> GraphProblem:
     return GraphProblem(SimpleGraph.of(range(first, first + nodes), edges - first), closed=True)
 
 
-def numbered_from_one(problem: GraphProblem) -> GraphProblem:
-    """The same problem with the labels that `as_dimacs` gives its nodes."""
-    graph = SimpleGraph(tuple(range(1, problem.size + 1)), problem.graph.packed_edges)
-    start, end = (
-        None if node is None else problem.index[node] + 1 for node in (problem.start, problem.end)
-    )
-    return GraphProblem(graph, start, end, problem.closed)
-
-
 def as_dimacs(problem: GraphProblem) -> str:
     edges = "e %d %d\n" * len(problem.edges) % tuple((problem.edges + 1).ravel().tolist())
     return f"p edge {problem.size} {len(problem.edges)}\n{edges}"

@@ -130,10 +130,12 @@ class GraphProblem(Recorded):
             adjacent[other].append(one)
         return adjacent
 
-    def unlabelled(self) -> "GraphProblem":
-        """The same problem with positions for labels, which any other process can read."""
-        start, end = (None if node is None else self.index[node] for node in (self.start, self.end))
-        graph = SimpleGraph(tuple(range(self.size)), self.graph.packed_edges)
+    def numbered(self, first: int = 0) -> "GraphProblem":
+        """The same problem with numbers for labels, which any other process can read."""
+        start, end = (
+            None if node is None else first + self.index[node] for node in (self.start, self.end)
+        )
+        graph = SimpleGraph(tuple(range(first, first + self.size)), self.graph.packed_edges)
         return GraphProblem(graph, start, end, self.closed)
 
     def to_record(self) -> Record:
