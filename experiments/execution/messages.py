@@ -34,7 +34,7 @@ class Measured(NamedTuple):
     peak_mb: float | None = None
     message: str = ""
     certified: bool = False
-    # Checked evidence, of small instances: [row, col] pairs, or positions in a graph's `nodes`.
+    # Checked evidence, from `as_stored`.
     tour: list[Any] | None = None
     certificate: list[Any] | None = None
     search_seconds: float | None = None

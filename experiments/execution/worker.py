@@ -36,6 +36,7 @@ from experiments.inputs.journal import keep_journal
 from experiments.inputs.machine import MB
 from experiments.study.anonymity import anonymous
 from experiments.study.contestant import Solver
+from experiments.study.known import as_stored
 from solvers import AnyProblem, InvalidCertificate, InvalidTour, Problem, Result, Status
 from solvers.harness import (
     COUNTERS,
@@ -51,7 +52,6 @@ from solvers.harness import (
 
 WARM_UP_SECONDS = 0.3  # each, for a solver that watches its budget
 QUICK = 0.05  # a warm-up this short is repeated in each fork
-MAX_STORED_TOUR = 50 * 50
 MAX_GROWTH = 200 * MB  # kept after runs; beyond it, the worker is replaced
 # A later run could reuse memory that is kept, and its peak would read that much too low.
 MAX_GROWTH_OF_FORK = MB // 2
@@ -192,8 +192,8 @@ class _Worker:
             result.status,
             message=result.message,
             certified=result.certificate is not None,
-            tour=_as_data(problem, result.tour),
-            certificate=_as_data(problem, result.certificate),
+            tour=as_stored(problem, result.tour),
+            certificate=as_stored(problem, result.certificate),
         )
 
     def settle(self, first: bool = False) -> Level:
@@ -226,14 +226,6 @@ def _storable(count: object) -> float | None:
     if count is None or not isinstance(count, Real) or not 0 <= float(count) < 2**63:
         return None
     return int(count) if isinstance(count, Integral) else float(count)
-
-
-def _as_data(problem: AnyProblem, evidence: Any) -> list[Any] | None:
-    if evidence is None or problem.size > MAX_STORED_TOUR:
-        return None
-    if isinstance(problem, Problem):
-        return evidence.squares.tolist()
-    return [problem.index[node] for node in getattr(evidence, "nodes", evidence)]
 
 
 def _has_busy_thread() -> bool:

@@ -18,12 +18,11 @@ from experiments.storage.details import SolverDetails, StudyDetails, board_key
 from experiments.storage.formats import FORMAT
 from experiments.study.anonymity import anonymous, encodable
 from experiments.study.instances import Instance
+from experiments.study.known import as_stored
 from experiments.study.plan import RunKey
-from solvers import Certificate, GraphProblem, Status, verdict
+from solvers import Status, verdict
 
 STUDY, SOLVER = TypeAdapter(StudyDetails), TypeAdapter(SolverDetails)
-MAX_SHIPPED_EVIDENCE = 2500  # squares: it is kept only to be drawn
-
 _json = partial(json.dumps, separators=(",", ":"))
 
 
@@ -147,11 +146,7 @@ def _instance_row(instance: Instance, position: int) -> list[Any]:
     }
     if known:
         details |= {"has_tour": known.has_tour, "grounds": known.grounds}
-        if known.evidence is not None and len(known.evidence) <= MAX_SHIPPED_EVIDENCE:
-            is_certificate = isinstance(known.evidence, Certificate)
-            squares = list(known.evidence) if is_certificate else known.evidence.nodes
-            if isinstance(problem, GraphProblem):
-                squares = [problem.index[node] for node in squares]
-            details["certificate" if is_certificate else "tour"] = squares
+        if squares := as_stored(problem, known.evidence):
+            details["tour" if known.has_tour else "certificate"] = squares
     names = map(encodable, (instance.name, instance.group.name, instance.board))
     return [problem.key, *names, position, verdict(problem).has_tour, _json(details), _json(record)]

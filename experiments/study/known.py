@@ -7,6 +7,8 @@ import numpy as np
 
 from solvers import AnyProblem, Problem, Square, Tour, check_certificate, validate, verdict
 
+MAX_STORED = 50 * 50  # squares of a tour or a certificate, which is kept to be drawn
+
 
 @dataclass(frozen=True)
 class Known:
@@ -14,6 +16,15 @@ class Known:
     grounds: str  # in words, such as "a planted tour"
     # A tour that `validate` has accepted, a certificate that `check_certificate` has, or None.
     evidence: Any = field(default=None, compare=False, repr=False)
+
+
+def as_stored(problem: AnyProblem, evidence: Any) -> list[Any] | None:
+    """A small tour or certificate as [row, col] pairs, or as positions in a graph's `nodes`."""
+    if evidence is None or len(evidence) > MAX_STORED:
+        return None
+    if isinstance(problem, Problem):
+        return evidence.squares.tolist()
+    return [problem.index[node] for node in getattr(evidence, "nodes", evidence)]
 
 
 def by_theorem(problem: AnyProblem) -> Known | None:
