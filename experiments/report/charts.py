@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+from matplotlib.ticker import LogLocator
+
 from experiments.analysis.statistics import Bools, Floats, Indices
-from experiments.report.style import round_values
 from experiments.report.tables import Table
 from experiments.report.words import duration
 
@@ -19,7 +21,11 @@ class Scale:
 
 
 def log_scale(label: str, least: float, most: float, words: Any = duration) -> Scale:
-    return Scale(label, least, most, {tick: words(tick) for tick in round_values(least, most)})
+    """With ticks at the powers of ten or, on a short axis, at those times 1, 2 and 5."""
+    multiples = (1.0, 2.0, 5.0) if np.log10(most / least) < 3 else (1.0,)
+    values = LogLocator(subs=multiples, numticks=99).tick_values(least, most)
+    ticks = [float(value) for value in values if least <= value <= most] or [most]
+    return Scale(label, least, most, {tick: words(tick) for tick in ticks})
 
 
 @dataclass(frozen=True)

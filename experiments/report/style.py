@@ -1,4 +1,4 @@
-"""What all plots share: a solver's colour and marker, axes with units, and saving."""
+"""What all plots share: a solver's colour and marker, wrapped labels, and saving."""
 
 import textwrap
 import warnings
@@ -11,13 +11,11 @@ from typing import Any, NamedTuple
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator
 from PIL import Image
 
-from experiments.report.words import duration, name_parts, printable
+from experiments.report.words import name_parts, printable
 
 # Mid tones, which show on white and on black. The first seven are safe for colour-blind readers.
 COLOURS = [
@@ -96,21 +94,6 @@ def panels(
     for spare in grid[number:]:
         spare.remove()
     return figure, grid[:number]
-
-
-def round_values(low: float, high: float, most: int = 9) -> list[float]:
-    """For a log axis: the powers of ten or, on a short one, those times 1, 2 and 5."""
-    multiples = (1.0, 2.0, 5.0) if 3 * np.log10(high / low) < most else (1.0,)
-    values = LogLocator(subs=multiples, numticks=99).tick_values(low, high)
-    return [float(value) for value in values if low <= value <= high] or [high]
-
-
-def log_ticks(axis: Axis, low: float, high: float, words: Any = duration, most: int = 9) -> None:
-    """Label a log axis between two values."""
-    ticks = round_values(low, high, most)
-    axis.set_ticks(ticks[:: -(-len(ticks) // most)])
-    axis.set_ticks([], minor=True)
-    axis.set_major_formatter(FuncFormatter(lambda value, _: words(value)))
 
 
 @contextmanager

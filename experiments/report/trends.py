@@ -15,7 +15,9 @@ from matplotlib.lines import Line2D
 
 from experiments.folder import write_files
 from experiments.inputs.machine import MB, output_of
-from experiments.report.style import label, log_ticks, panels, pictures, plotting
+from experiments.report.charts import log_scale
+from experiments.report.paper.panels import fit_ticks
+from experiments.report.style import label, panels, pictures, plotting
 from experiments.report.tables import Table
 from experiments.report.words import csv_bytes, duration, factor, number, plural
 
@@ -195,7 +197,7 @@ def _figure(results: pd.DataFrame, title: str) -> Figure:
         low, high = (values.min() / 1.6, values.max() * 1.6) if len(values) else (1, 10)
         axes.set(ylim=(low, high), xlim=(-0.5, len(commits) - 0.5))
         axes.set(yscale="log", ylabel=name, xlabel="commit, oldest first")
-        log_ticks(axes.yaxis, low, high, words)
+        fit_ticks(axes.yaxis, log_scale(name, low, high, words), room=0.1)
         shown = list(commits)[:: len(commits) // 14 + 1]
         axes.set_xticks([commits[c] for c in shown], [c[:8] for c in shown], rotation=90)
         axes.grid(axis="y")
