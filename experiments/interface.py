@@ -154,9 +154,9 @@ def run_study(
     if type(jobs) is not int or not 1 <= jobs <= MAX_JOBS:
         raise ValueError(f"--jobs must be from 1 to {MAX_JOBS}, not {jobs!r}")
     file = find_study(fspath(study))
-    settings, entrants = read_study(file, flags)
+    settings, its_solvers = read_study(file, flags)
     check_folder(folder)
-    ending = run_session(settings, entrants, folder, jobs, scheduler, file)
+    ending = run_session(settings, its_solvers, folder, jobs, scheduler, file)
     if ending is not Ending.FINISHED:
         print("The study is not finished: run it again to resume.", file=sys.stderr)
     if ending is Ending.INTERRUPTED:

@@ -9,7 +9,7 @@ from solvers.contract.functions import Entrant, adapt, signature_names, with_con
 from solvers.contract.judging import Attempt, attempt, judge
 from solvers.contract.loading import (
     DEFAULT_FUNCTION,
-    describe,
+    describe_error,
     load_backend,
     split_signature,
     split_target,
@@ -64,8 +64,8 @@ __all__ = [
     "cache_folder",
     "check_name",
     "check_placeholders",
-    "describe",
     "describe_backend",
+    "describe_error",
     "die_with_parent",
     "draw",
     "features_told",

@@ -13,7 +13,7 @@ from solvers.contract.budget import Budget, OptionError
 from solvers.contract.declaration import GRAPHS, PUZZLES, Description, declare
 from solvers.contract.solving import solver_for
 from solvers.encodings.circuit import Circuit, checked_circuit
-from solvers.engines.native import bulk, output_of
+from solvers.engines.native import bulk, lines_printed_by
 from solvers.engines.options import tuning_words
 from solvers.model import AnyProblem
 from solvers.model.result import NoTour, Unsupported
@@ -91,7 +91,9 @@ def find_tour(
 def _minizinc(engine: str, arguments: list[str], budget: Budget) -> list[dict[str, Any]]:
     """Its messages. Raises OptionError with its words if it fails."""
     messages, words = [], ""
-    for line in output_of(["minizinc", "--json-stream", "--solver", engine, *arguments], budget):
+    for line in lines_printed_by(
+        ["minizinc", "--json-stream", "--solver", engine, *arguments], budget
+    ):
         try:
             messages.append(json.loads(line))
         except ValueError:

@@ -43,8 +43,8 @@ from solvers.harness import (
     Attempt,
     OptionError,
     attempt,
-    describe,
     describe_backend,
+    describe_error,
     die_with_parent,
     judge,
     print_anything,
@@ -68,7 +68,7 @@ def main(channel: Connection, scratch: str) -> None:
         channel.send(describe_backend(worker.entrant.find_tour, solver.options))
         worker.warm_up(warm_up)
     except Exception as error:
-        channel.send(str(error) if isinstance(error, ValueError) else describe(error))
+        channel.send(str(error) if isinstance(error, ValueError) else describe_error(error))
         channel.recv()  # until we are killed: a thread of the solver's might keep us from exiting
     gc.collect()
     gc.freeze()  # so that no run pays for scanning the libraries' objects
@@ -163,7 +163,7 @@ class _Worker:
             started, stopped = self.stopwatch.started, self.stopwatch.stopped
             searched = self.stopwatch.search.seconds(stopped)
             claim = Result(status, stopped - started, search_seconds=searched)
-            claimed = Attempt(replace(claim, message=describe(error)))
+            claimed = Attempt(replace(claim, message=describe_error(error)))
         cpu_seconds = system.own_cpu_seconds() - cpu_before
         self.held, peak = system.own_memory()
         # A peak that cannot be reset tells of this run only if the run raised it.
@@ -187,7 +187,9 @@ class _Worker:
         except (InvalidTour, InvalidCertificate) as fault:
             return Measured(Status.WRONG, message=str(fault))
         except BaseException as error:
-            return Measured(Status.ERROR, message=f"reading the answer raised {describe(error)}")
+            return Measured(
+                Status.ERROR, message=f"reading the answer raised {describe_error(error)}"
+            )
         return Measured(
             result.status,
             message=result.message,

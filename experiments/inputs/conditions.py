@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 from immutabledict import immutabledict
 
-Table = Mapping[str, str]
-EMPTY: Table = immutabledict()
+Facts = Mapping[str, str]
+EMPTY: Facts = immutabledict()
 STUDYS_OWN = "the study's"  # the state of a file that we read or write, and its solvers do not
 
 
 class Conditions(NamedTuple):
     cpu: str = ""
-    code: Table = EMPTY  # a module's dotted name, or a file's name -> a digest
-    options: Table = EMPTY
-    libraries: Table = EMPTY  # an installed library or program -> its version, or a digest
-    environment: Table = EMPTY  # a variable -> a digest
-    files: Table = EMPTY  # others that it may read: a digest of the path -> their state
+    code: Facts = EMPTY  # a module's dotted name, or a file's name -> a digest
+    options: Facts = EMPTY
+    libraries: Facts = EMPTY  # an installed library or program -> its version, or a digest
+    environment: Facts = EMPTY  # a variable -> a digest
+    files: Facts = EMPTY  # others that it may read: a digest of the path -> their state
     unknown: str = ""  # why we cannot tell what it reads, if we cannot
 
     def to_json(self) -> str:
@@ -29,7 +29,7 @@ class Conditions(NamedTuple):
         return cls.of(**json.loads(text))
 
     @classmethod
-    def of(cls, **fields: str | Table) -> "Conditions":
+    def of(cls, **fields: str | Facts) -> "Conditions":
         """With tables that cannot change, so that conditions can be hashed."""
         frozen = {k: v if isinstance(v, str) else immutabledict(v) for k, v in fields.items()}
         return cls(**frozen)  # type: ignore[arg-type]

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from experiments.inputs import files
-from experiments.inputs.conditions import STUDYS_OWN, Conditions, Setup, Table
+from experiments.inputs.conditions import STUDYS_OWN, Conditions, Facts, Setup
 from experiments.study.contestant import Solver
 
 
@@ -49,7 +49,7 @@ class _Folder:
         self.path, self.notes = path, files.notes_of(path)
         self.names = {files.digest(name): name for name in self.notes.paths}
 
-    def changed(self, old: Table, new: Table) -> list[str]:
+    def changed(self, old: Facts, new: Facts) -> list[str]:
         """`old` may hold files that only a run shows to be read, so it is held against the disk."""
         found = []
         for key in {*old, *new}:

@@ -19,7 +19,7 @@ from experiments.folder import Output
 from experiments.report import details, findings, standings
 from experiments.report.charts import Plot
 from experiments.report.latex import PREAMBLE, latex_table
-from experiments.report.page import packed, page_data
+from experiments.report.page import compressed, page_data
 from experiments.report.paper import figure_of
 from experiments.report.sections import Note, Section, sections
 from experiments.report.style import pictures, plotting, styles_for
@@ -170,7 +170,7 @@ class Report:
             lstrip_blocks=True,
             keep_trailing_newline=True,
         )
-        environment.filters["packed"] = packed
+        environment.filters["compressed"] = compressed
         for kind in Note, Plot, Table:
             environment.tests[kind.__name__] = kind.__instancecheck__
         return environment.get_template(f"{page}.j2").render(

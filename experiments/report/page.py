@@ -23,7 +23,7 @@ MAX_GRAPH = 2500  # nodes
 SCORES = "state", "decided", "seconds", "spent", "fastest", "slowest", "nodes", "repeats", "checked"
 
 
-def packed(content: bytes) -> str:
+def compressed(content: bytes) -> str:
     """Small, and safe inside any page, whatever it holds."""
     return b64encode(gzip.compress(content, compresslevel=6, mtime=0)).decode()
 
@@ -74,7 +74,9 @@ def page_data(analysis: Analysis, plots: list[Plot], styles: dict[str, Style]) -
             mpl.colors.to_hex(each) for each in mpl.colormaps["viridis"](np.arange(0, 256, 5))
         ],
     }
-    return packed(json.dumps(data, default=_plain, separators=(",", ":"), allow_nan=False).encode())
+    return compressed(
+        json.dumps(data, default=_plain, separators=(",", ":"), allow_nan=False).encode()
+    )
 
 
 def _plain(value: Any) -> Any:

@@ -30,7 +30,7 @@ class Ending(Enum):
     INTERRUPTED = auto()
 
 
-class Entrant(NamedTuple):
+class LoadedSolver(NamedTuple):
     """A solver, once the runner has tried to load it."""
 
     solver: Solver
@@ -40,9 +40,9 @@ class Entrant(NamedTuple):
 
 class Dispatcher:
     def __init__(
-        self, plan: Plan, entrants: dict[str, Entrant], runner: Runner, store: Store, bar: tqdm
+        self, plan: Plan, loaded: dict[str, LoadedSolver], runner: Runner, store: Store, bar: tqdm
     ) -> None:
-        self.plan, self.entrants = plan, entrants
+        self.plan, self.loaded = plan, loaded
         self.runner, self.store, self.bar = runner, store, bar
         self.running: dict[Future[Outcome], tuple[str, Slot]] = {}
         self.finished: SimpleQueue[Future[Outcome] | None] = SimpleQueue()  # None: a signal
@@ -62,7 +62,7 @@ class Dispatcher:
         return Ending.SOLVER_CHANGED if self.halted else Ending.FINISHED
 
     def _start(self, name: str, slot: Slot) -> None:
-        solver, setups, failure = self.entrants[name]
+        solver, setups, failure = self.loaded[name]
         if name in self.halted:
             return
         if failure or self.plan.has_fallen_off(name, slot.instance):

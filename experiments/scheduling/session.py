@@ -12,7 +12,7 @@ from tqdm import tqdm
 from experiments.execution.local import LocalRunner
 from experiments.execution.messages import Limits, Loaded, LoadFailure, Runner
 from experiments.inputs.conditions import Conditions, Setup
-from experiments.scheduling.dispatch import Dispatcher, Ending, Entrant
+from experiments.scheduling.dispatch import Dispatcher, Ending, LoadedSolver
 from experiments.scheduling.reuse import find_reusable
 from experiments.storage.details import GroupDetails, SolverDetails, StudyDetails
 from experiments.storage.provenance import suite_version
@@ -44,16 +44,16 @@ def run_session(
     with writing(folder) as store, closing(_runner(limits, jobs, scheduler)) as runner:
         _say(f"Loading the solver{'s' if len(solvers) > 1 else ''} (the first time compiles)")
         loadings = runner.load(solvers)
-        entrants = _entrants(solvers, loadings)
-        plan = Plan(study, list(entrants), instances, runner.memory_limit, runner.jobs)
-        reused = _reuse(store, plan, entrants)
+        loaded = _loaded(solvers, loadings)
+        plan = Plan(study, list(loaded), instances, runner.memory_limit, runner.jobs)
+        reused = _reuse(store, plan, loaded)
         details = _study_details(study, solvers, loadings, plan, runner)
         store.begin_session(details, instances, reused.values())
         to_do = details.planned - len(reused)
         runs = "1 run" if details.planned == 1 else f"{details.planned:,} runs"
         _say(f"{runs}: {len(reused):,} reused, {to_do:,} to do")
         with _progress_bar(details.planned, len(reused)) as bar:
-            return Dispatcher(plan, entrants, runner, store, bar).run(done=reused)
+            return Dispatcher(plan, loaded, runner, store, bar).run(done=reused)
 
 
 def _runner(limits: Limits, jobs: int, scheduler: str | None) -> Runner:
@@ -66,30 +66,32 @@ def _runner(limits: Limits, jobs: int, scheduler: str | None) -> Runner:
     return ClusterRunner(limits, scheduler)
 
 
-def _entrants(solvers: list[Solver], loadings: Loadings) -> dict[str, Entrant]:
+def _loaded(solvers: list[Solver], loadings: Loadings) -> dict[str, LoadedSolver]:
     """Among several, a user's solver that will not load is graded for it. Any other stops us."""
-    entrants = {}
+    loaded = {}
     for solver in solvers:
         loading = loadings[solver.name]
         if not isinstance(loading, LoadFailure):
-            entrants[solver.name] = Entrant(solver, [each.setup for each in loading])
+            loaded[solver.name] = LoadedSolver(solver, [each.setup for each in loading])
         elif solver.backend or len(solvers) == 1:
             raise loading
         else:
             _say(f"error: {loading}")
             setup = Setup(solver.name, Conditions(unknown="it did not load"))
-            entrants[solver.name] = Entrant(solver, [setup], str(loading))
-    return entrants
+            loaded[solver.name] = LoadedSolver(solver, [setup], str(loading))
+    return loaded
 
 
-def _reuse(store: Store, plan: Plan, entrants: dict[str, Entrant]) -> dict[tuple[str, RunKey], int]:
+def _reuse(
+    store: Store, plan: Plan, loaded: dict[str, LoadedSolver]
+) -> dict[tuple[str, RunKey], int]:
     """The id of each stored run that still holds."""
     reused = {}
-    for name, (solver, setups, failure) in entrants.items():
+    for name, (solver, setups, failure) in loaded.items():
         if failure:
             continue
         instances = {slot.key: slot.instance for slot in plan.slots_of(name)}
-        runs, notes = find_reusable(store, solver, setups, list(instances), set(entrants))
+        runs, notes = find_reusable(store, solver, setups, list(instances), set(loaded))
         for note in notes:
             _say(note)
         for key, run in runs.items():

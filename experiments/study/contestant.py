@@ -45,10 +45,10 @@ class Solver:
         return self.options | command | ({"convention": convention} if convention else {})
 
 
-def label(stem: str, options: dict[str, Any]) -> str:
+def default_name(stem: str, options: dict[str, Any]) -> str:
     """A solver's default name. Reports are published, so a path in it loses its folders.
 
-    >>> label("u", {"depth": 2, "model": "/scratch/alice/w.bin"})
+    >>> default_name("u", {"depth": 2, "model": "/scratch/alice/w.bin"})
     'u[depth=2,model=w.bin]'
     """
     listed = ",".join(f"{key}={_without_folders(value)}" for key, value in options.items())
@@ -95,7 +95,7 @@ def _function_name(solver: Solver) -> str:
 
 
 def _digest_of_options(solver: Solver) -> str:
-    """For options that differ only in the folders that `label` leaves out."""
+    """For options that differ only in the folders that `default_name` leaves out."""
     if _without_folders(solver.options) == solver.options:
         return ""
     return "#" + hashlib.sha256(ascii(solver.options).encode()).hexdigest()[:6]

@@ -11,7 +11,7 @@ from experiments.study.families.graphs import Petersen, Snark
 from experiments.study.families.holes import Lopsided, PlantedHoles, ScatteredHoles
 from experiments.study.families.leapers import Leaper
 from experiments.study.families.puzzles import Clues, Rooms
-from experiments.study.table import listed
+from experiments.study.table import as_list
 
 FAMILIES: dict[str, type[Family]] = {
     "planted_holes": PlantedHoles,
@@ -31,7 +31,7 @@ def cases(table: dict[str, Any]) -> Iterator[Family]:
     name = table.get("family")
     if not isinstance(name, str) or name not in FAMILIES:
         raise ValueError(f"family must be one of {', '.join(FAMILIES)}, not {name!r}")
-    settings = {key: listed(value) for key, value in table.items() if key != "family"}
+    settings = {key: as_list(value) for key, value in table.items() if key != "family"}
     if not 1 <= (count := prod(map(len, settings.values()))) <= MAX_CASES:
         raise ValueError(f"its lists make {count:,} instances, and must make 1 to {MAX_CASES:,}")
     for values in product(*settings.values()):

@@ -17,7 +17,7 @@ from experiments.study.anonymity import encodable
 from experiments.study.contestant import Solver, named_apart
 from experiments.study.generate import cases
 from experiments.study.solver_table import SolverTable
-from experiments.study.table import Name, Table, UnknownKey, listed
+from experiments.study.table import Name, TomlTable, UnknownKey, as_list
 from solvers import AnyProblem, backends
 from solvers.harness import read_text
 
@@ -31,11 +31,11 @@ def _word(value: Any) -> str:
 
 
 def _words(value: Any) -> list[str]:
-    return [_word(item) for item in listed(value)]
+    return [_word(item) for item in as_list(value)]
 
 
 def _starts(value: Any) -> Any:
-    return _words([value] if all(isinstance(item, int) for item in listed(value)) else value)
+    return _words([value] if all(isinstance(item, int) for item in as_list(value)) else value)
 
 
 def _file_or_problem(value: Any) -> Any:
@@ -54,23 +54,23 @@ Generator = Annotated[dict[str, Any], AfterValidator(_checked_cases)]
 Seconds = Annotated[float, Field(gt=0, le=1e7)]
 Count = Annotated[int, Field(ge=1, le=10**9)]
 Pair = Annotated[list[int], Field(min_length=2, max_length=2)]
-Solvers = Annotated[list[SolverTable], BeforeValidator(listed), Field(min_length=1)]
+Solvers = Annotated[list[SolverTable], BeforeValidator(as_list), Field(min_length=1)]
 
 
-class Holes(Table):
+class Holes(TomlTable):
     """Seeded boards on which both colours keep the same number of squares."""
 
     density: Annotated[
-        list[Annotated[float, Field(ge=0, le=0.9)]], BeforeValidator(listed), Field(min_length=1)
+        list[Annotated[float, Field(ge=0, le=0.9)]], BeforeValidator(as_list), Field(min_length=1)
     ]
     boards: Count = 1
 
 
-class Group(Table):
+class Group(TomlTable):
     name: Name
     sizes: Annotated[list[str], BeforeValidator(_words)] = []
-    files: Annotated[list[File], BeforeValidator(listed)] = []
-    generate: Annotated[list[Generator], BeforeValidator(listed)] = []
+    files: Annotated[list[File], BeforeValidator(as_list)] = []
+    generate: Annotated[list[Generator], BeforeValidator(as_list)] = []
     starts: Annotated[list[str], BeforeValidator(_starts), Field(min_length=1)] | None = None
     end: Annotated[str, BeforeValidator(_word)] | None = None
     closed: bool | None = None  # None leaves it to each file
@@ -99,7 +99,7 @@ class Group(Table):
         return self
 
 
-class Study(Table):
+class Study(TomlTable):
     name: Name
     version: Count | None = None  # of its set of instances
     solvers: Solvers = Field(default_factory=backends, validate_default=True)

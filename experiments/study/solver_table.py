@@ -12,8 +12,8 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from experiments.study.anonymity import anonymous
-from experiments.study.contestant import Solver, label
-from experiments.study.table import Name, Table
+from experiments.study.contestant import Solver, default_name
+from experiments.study.table import Name, TomlTable
 from solvers import Kind, backends
 from solvers.harness import (
     BACKENDS,
@@ -32,7 +32,7 @@ from solvers.harness import (
 OTHER_LANGUAGES = {".c", ".cc", ".cpp", ".cs", ".go", ".ipynb", ".java", ".js", ".rs", ".zip"}
 
 
-class SolverTable(Table):
+class SolverTable(TomlTable):
     """A bare text, path or function stands for a table with only `backend`."""
 
     name: Name | None = None
@@ -114,7 +114,7 @@ class SolverTable(Table):
         )
         common = replace(common, options=options, convention=convention)
         if callable(self.backend):
-            name = label(getattr(self.backend, "__name__", "function"), options)
+            name = default_name(getattr(self.backend, "__name__", "function"), options)
             yield replace(common, name=name, function=self.backend)
         elif target in (*BACKENDS, *Kind) or not (
             users := _sources(target, common.folder, function)
@@ -122,7 +122,7 @@ class SolverTable(Table):
             yield from self._built_in(target, common)
         else:
             for stem, source in users:
-                yield replace(common, name=label(anonymous(stem), options), target=source)
+                yield replace(common, name=default_name(anonymous(stem), options), target=source)
 
     def _built_in(self, target: str, common: Solver) -> Iterator[Solver]:
         for name in backends(target) if target in list(Kind) else [target]:
@@ -133,7 +133,7 @@ class SolverTable(Table):
                     f"{name} is built in: signature, one_based, no_tour and kind"
                     " are for your own solvers"
                 )
-            yield replace(common, name=label(name, common.options), target=name, kind=kind)
+            yield replace(common, name=default_name(name, common.options), target=name, kind=kind)
 
 
 def _sources(target: str, folder: Path, function: str | None) -> list[tuple[str, str]]:

@@ -17,7 +17,7 @@ from solvers.contract.budget import Budget, OptionError
 from solvers.contract.declaration import describe_backend
 from solvers.contract.functions import adapt, with_convention
 from solvers.contract.judging import attempt, judge
-from solvers.contract.loading import describe, load_backend, split_signature, split_target
+from solvers.contract.loading import describe_error, load_backend, split_signature, split_target
 from solvers.contract.mends import likely_mend
 from solvers.contract.placeholders import Convention
 from solvers.formats.files import read_text
@@ -55,7 +55,7 @@ def solve(problem: AnyProblem, arguments: Namespace) -> int:
         raise
     except (Exception, SystemExit) as error:
         status = Status.MEMOUT if isinstance(error, MemoryError) else Status.ERROR
-        result = Result(status, perf_counter() - started, message=describe(error))
+        result = Result(status, perf_counter() - started, message=describe_error(error))
     return show(problem, result, arguments)
 
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TextIO
 from solvers.contract.budget import Budget
 from solvers.contract.declaration import Backend, declaration_of
 from solvers.contract.judging import Attempt
-from solvers.contract.loading import describe
+from solvers.contract.loading import describe_error
 from solvers.contract.placeholders import (
     PLACEHOLDERS,
     Convention,
@@ -176,7 +176,7 @@ def _in_its_own_way(
                 raise
             except (Exception, SystemExit) as error:
                 if not (isinstance(error, SystemExit) and not error.code):
-                    reply = reply._replace(complaint=str(error), failure=describe(error))
+                    reply = reply._replace(complaint=str(error), failure=describe_error(error))
         return reply._replace(printed=transcript.getvalue())
 
     return find_tour

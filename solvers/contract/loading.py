@@ -51,7 +51,7 @@ def load_backend(target: str) -> Backend:
         advice = ""
         if isinstance(error, (EOFError, SystemExit)):
             advice = '. Put its main program under if __name__ == "__main__":'
-        raise ValueError(f"importing {shown} raised {describe(error)}{advice}") from None
+        raise ValueError(f"importing {shown} raised {describe_error(error)}{advice}") from None
     function = getattr(module, name, None)
     if not callable(function):
         functions = inspect.getmembers(module, inspect.isfunction)
@@ -72,7 +72,7 @@ def _import_file(source: str) -> ModuleType:
     return module
 
 
-def describe(error: BaseException) -> str:
+def describe_error(error: BaseException) -> str:
     """An exception in one line, with the place in the user's code that raised it."""
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [f for f in frames if not f.filename.startswith((*OURS, "<frozen"))]

@@ -50,7 +50,7 @@ def run_stoppably(work: Callable[[], Answer], stop: Callable[[], object], budget
     return future.result()
 
 
-def output_of(command: Sequence[str], budget: Budget) -> list[str]:
+def lines_printed_by(command: Sequence[str], budget: Budget) -> list[str]:
     """Run a program, and return the lines that it prints, errors too. It ends with the run."""
     with TemporaryFile("w+", encoding="utf-8", errors="replace") as printed:
         with subprocess.Popen(

@@ -38,23 +38,25 @@ class Line(NamedTuple):
     runs_on: bool = True  # it ends in a number, so the next line may continue it
 
 
-class Table(NamedTuple):
+class NumberRows(NamedTuple):
     """Numbers in reading order, and how many of them each line holds."""
 
     numbers: Numbers
     widths: Numbers
 
-    def lines(self, first: int, stop: int) -> "Table":
+    def lines(self, first: int, stop: int) -> "NumberRows":
         begin, widths = self.widths[:first].sum(), self.widths[first:stop]
-        return Table(self.numbers[begin : begin + widths.sum()], widths)
+        return NumberRows(self.numbers[begin : begin + widths.sum()], widths)
 
-    def without_labels(self) -> Iterator["Table"]:
+    def without_labels(self) -> Iterator["NumberRows"]:
         """Itself, and itself without a first or last column that merely counts the lines."""
         yield self
         ends = self.widths.cumsum()
         edges = [at for at in (ends - self.widths, ends - 1) if counts(self.numbers[at])]
         if edges and self.widths.min() >= len(edges):
-            yield Table(np.delete(self.numbers, np.concatenate(edges)), self.widths - len(edges))
+            yield NumberRows(
+                np.delete(self.numbers, np.concatenate(edges)), self.widths - len(edges)
+            )
 
 
 @dataclass
@@ -67,13 +69,13 @@ class Block:
     def length(self) -> int:
         return sum(len(line.digits) for line in self.lines)
 
-    def table(self) -> Table:
+    def table(self) -> NumberRows:
         text = f" {LINE_END} ".join([*(line.digits for line in self.lines), ""])
         numbers = np.fromstring(text, np.int64, sep=" ").clip(max=2**31 - 1)
         is_end = numbers == LINE_END
-        return Table(numbers[~is_end], np.diff(np.flatnonzero(is_end), prepend=-1) - 1)
+        return NumberRows(numbers[~is_end], np.diff(np.flatnonzero(is_end), prepend=-1) - 1)
 
-    def tables(self, size: tuple[int, ...]) -> Iterator[Table]:
+    def tables(self, size: tuple[int, ...]) -> Iterator[NumberRows]:
         """All its numbers, then those that are left without stray lines and labels."""
         whole = self.table()
         height = len(whole.widths)

@@ -16,8 +16,8 @@ from solvers.checking.validator import InvalidTour, checked_tour
 from solvers.formats.printed import (
     BLANK,
     Block,
+    NumberRows,
     Numbers,
-    Table,
     blocks,
     counts,
     with_columns_parted,
@@ -174,7 +174,7 @@ def _unclosed(path: Numbers, problem: AnyProblem) -> Numbers:
     return path[:-1] if returns else path
 
 
-def _graph_readings(table: Table, problem: GraphProblem) -> Iterator[Reading]:
+def _graph_readings(table: NumberRows, problem: GraphProblem) -> Iterator[Reading]:
     nodes = _unclosed(table.numbers[table.numbers != BLANK], problem)
     is_whole = len(nodes) == len(np.unique(nodes)) == problem.size
     if is_whole and nodes.min() == 0 and 0 not in problem.index:  # positions, not labels
@@ -182,7 +182,9 @@ def _graph_readings(table: Table, problem: GraphProblem) -> Iterator[Reading]:
     yield Reading(nodes.tolist(), is_whole)
 
 
-def _board_readings(table: Table, problem: Problem, firsts: tuple[int, ...]) -> Iterator[Reading]:
+def _board_readings(
+    table: NumberRows, problem: Problem, firsts: tuple[int, ...]
+) -> Iterator[Reading]:
     if len(table.numbers) in (problem.area, problem.size):
         yield from _numbered_board(table, problem)
     numbers = table.numbers[table.numbers != BLANK]
@@ -228,7 +230,7 @@ def _chain(moves: Numbers, problem: Problem) -> Reading:
     return Reading(squares)
 
 
-def _numbered_board(table: Table, problem: Problem) -> Iterator[Reading]:
+def _numbered_board(table: NumberRows, problem: Problem) -> Iterator[Reading]:
     """Steps count from 0 or 1. A hole holds 0, a mark or nothing."""
     present = np.ones((problem.rows, problem.cols), np.bool_)
     present[tuple(problem.hole_array.T)] = False

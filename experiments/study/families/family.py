@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from experiments.study.families.dice import Dice
 from experiments.study.known import Known
-from experiments.study.table import Table
+from experiments.study.table import TomlTable
 from solvers import AnyProblem, Problem
 from solvers.harness import parse_size
 
@@ -31,7 +31,7 @@ class Made(NamedTuple):
     known: Known | None
 
 
-class Family(Table):
+class Family(TomlTable):
     """A subclass adds its settings as fields, and its docstring says what it makes."""
 
     series: ClassVar[str]  # its name in a report, in which {a field} is filled in
