@@ -83,10 +83,10 @@ class Command:
     def read(self, problem: AnyProblem, claimed: Attempt) -> Attempt:
         if not isinstance(problem, GraphProblem):
             return understand(problem, claimed, self.convention)
-        claim, tour = understand(problem.numbered(1), claimed, self.convention)
-        if claim.status is Status.SOLVED:
-            tour = [problem.nodes[number - 1] for number in tour.nodes]
-        return Attempt(claim, tour)
+        read = understand(problem.numbered(1), claimed, self.convention)
+        if read.claim.status is not Status.SOLVED:
+            return read
+        return read._replace(evidence=[problem.nodes[number - 1] for number in read.evidence.nodes])
 
 
 def _why_it_cannot_run(program: str) -> str:

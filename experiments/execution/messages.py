@@ -42,6 +42,7 @@ class Measured(NamedTuple):
     conflicts: int | None = None
     cut_rounds: int | None = None
     deterministic_time: float | None = None
+    mend: str | None = None  # an `Attempt`'s, from this run or any earlier one of its worker
 
 
 class Loaded(NamedTuple):

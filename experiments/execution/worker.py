@@ -20,6 +20,7 @@ import threading
 import time
 from copy import copy, deepcopy
 from dataclasses import replace
+from math import inf
 from multiprocessing.connection import Connection
 from numbers import Integral, Real
 from pathlib import Path
@@ -118,15 +119,17 @@ class _Worker:
         self.entrant = load_solver(solver)
         self.pid = os.getpid()
         self.quick: list[AnyProblem] = []
-        self.is_fork = False
+        self.is_fork, self.mend = False, ""
         self.first_held = self.held = 0  # bytes, before its first run and after its latest
         self.tidy = self.objects = 0  # the bytes and Python objects that growth is counted from
 
     def warm_up(self, problems: list[AnyProblem]) -> None:
         """Let it compile and fill its caches. Only a bad option counts as a failure."""
+        # A limit that it cannot see would only discard its answers, which may show a mend.
+        limit = WARM_UP_SECONDS if self.entrant.heeds_limit else inf
         for problem in problems:
             try:
-                claimed = self._attempt(Job(problem, WARM_UP_SECONDS, 0))
+                claimed = self._attempt(Job(problem, limit, 0))
             except OptionError:
                 raise
             except BaseException:
@@ -176,6 +179,7 @@ class _Worker:
             seconds=claim.seconds,
             search_seconds=claim.search_seconds,
             settled_by_check=bool(claim.settled_by_check),
+            mend=self.mend or None,
             cpu_seconds=cpu_seconds,
             peak_mb=max(0, peak - before.held) / MB if is_known else None,
             message=anonymous(judged.message)[:500] if judged.message else "",
@@ -183,7 +187,9 @@ class _Worker:
 
     def _judge(self, problem: AnyProblem, claimed: Attempt) -> Measured:
         try:
-            result = judge(problem, self.entrant.read(problem, claimed))
+            read = self.entrant.read(problem, claimed)
+            self.mend = self.mend or read.mend
+            result = judge(problem, read)
         except (InvalidTour, InvalidCertificate) as fault:
             return Measured(Status.WRONG, message=str(fault))
         except BaseException as error:

@@ -64,6 +64,17 @@ def recheck(problem: AnyProblem, tour: Sequence[Any]) -> None:
     validate(problem.numbered() if isinstance(problem, GraphProblem) else problem, list(tour))
 
 
+def discount_misread_denials(runs: pd.DataFrame) -> None:
+    """A solver that misreads its problems says "no" about others, so that is an `error`."""
+    mend = runs.groupby(["solver", "current"])["mend"].transform("first")
+    misread = (runs["status"] == "infeasible") & mend.notna()
+    runs.loc[misread, "status"] = "error"
+    runs.loc[misread, "message"] = [
+        f"it says no, but perhaps of another problem, since its tours are valid only with {each}"
+        for each in mend[misread]
+    ]
+
+
 def check_denials(runs: pd.DataFrame, witnesses: Mapping[int, Witness]) -> None:
     """Mark a contradicted `infeasible` as `wrong`, and add the columns `support` and `answer`.
 

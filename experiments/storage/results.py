@@ -12,7 +12,7 @@ import pandas as pd
 
 from experiments.execution.messages import Measured
 from experiments.inputs.conditions import Conditions
-from experiments.storage.answers import Witness, check_denials, recheck
+from experiments.storage.answers import Witness, check_denials, discount_misread_denials, recheck
 from experiments.storage.database import reading
 from experiments.storage.details import InstanceDetails, StoredSquares, StudyDetails
 from experiments.storage.store import SOLVER, STUDY
@@ -92,6 +92,7 @@ def read_results(folder: str | PathLike[str], earlier: bool = False) -> Results:
             db,
         )
     runs["toured"] = runs["instance_id"].isin(toured)
+    discount_misread_denials(runs)
     check_denials(runs, witnesses)
     libraries = _libraries(witnesses[id_] for id_ in runs.loc[runs["current"], "setup"].unique())
     order = {solver.name: index for index, solver in enumerate(study.solvers)}
@@ -167,6 +168,7 @@ def _runs(db: sqlite3.Connection, where: str) -> pd.DataFrame:
     for name, dtype in MEASURES.items():
         values = runs[name] if name in runs else [each.get(name) for each in details]
         runs[name] = pd.Series(values, dtype=dtype)
+    runs["mend"] = pd.Series([each.get("mend") for each in details], dtype=object)
     runs["build_seconds"] = (runs["seconds"] - runs["search_seconds"]).clip(lower=0)
     flags = dict.fromkeys(["warmed_up", "current", "certified"], "bool")
     return runs.astype({"instance_id": "int64", **flags})

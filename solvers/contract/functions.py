@@ -42,6 +42,7 @@ class Entrant(NamedTuple):
 
     find_tour: Backend
     read: Callable[[AnyProblem, Attempt], Attempt] = lambda problem, claimed: claimed
+    heeds_limit: bool = True  # False for a function that is never told its time limit
 
 
 def signature_names(signature: str) -> frozenset[str]:
@@ -91,7 +92,7 @@ def adapt(function: Callable[..., Any], convention: Convention, options: dict[st
         declared = replace(declared, description=declared.description._replace(method=METHOD))
     read = partial(understand, convention=convention, may_stop_short=signature is not None)
     if signature is None and not convention.no_tour:
-        find_tour = _as_it_is(function)
+        find_tour, names = _as_it_is(function), frozenset({"problem", "budget"})
     else:
         signature = "problem, budget" if signature is None else signature
         names = signature_names(signature)
@@ -100,7 +101,7 @@ def adapt(function: Callable[..., Any], convention: Convention, options: dict[st
             fields: Any = vars(declared) | {"handles": features_told(names)}
             declared = PlaceholderDeclaration(**fields, names=names)
     find_tour.declaration = declared  # type: ignore[attr-defined]
-    return Entrant(find_tour, read)
+    return Entrant(find_tour, read, heeds_limit=bool(names & {"budget", "time_limit"}))
 
 
 def _own_signature(function: Callable[..., Any], options: dict[str, Any]) -> str | None:

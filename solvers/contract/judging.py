@@ -24,6 +24,7 @@ class Attempt(NamedTuple):
 
     claim: Result  # with no tour and no certificate yet
     evidence: Any = None  # a tour, a certificate or None
+    mend: str = ""  # what to change, if a user's answer shows that it misread the problem
 
 
 def attempt(
@@ -74,7 +75,7 @@ def attempt(
 
 def judge(problem: AnyProblem, claimed: Attempt) -> Result:
     """Check a claim's evidence. Raises InvalidTour or InvalidCertificate."""
-    claim, evidence = claimed
+    claim, evidence = claimed.claim, claimed.evidence
     if claim.status is Status.SOLVED:
         return replace(claim, tour=checked_tour(problem, evidence))
     if evidence is None:

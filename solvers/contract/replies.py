@@ -65,7 +65,8 @@ def understand(
     quoted = _quoted(reply)
     if mend := likely_mend(problem, first, lambda *other: _tour_in(reply, *other)):
         advice = f"it would be a valid tour with {mend.change}: {mend.remedy}"
-        return ending(Status.ERROR, f"{advice}. {quoted} As it stands: {fault}")
+        misread = ending(Status.ERROR, f"{advice}. {quoted} As it stands: {fault}")
+        return misread._replace(mend=f"{mend.change}: {mend.remedy}")
     if not reply.crashed and _denies(reply, convention.no_tour):
         return ending(*reply.doubt or (Status.INFEASIBLE, ""))
     if reply.failure:

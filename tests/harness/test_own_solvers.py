@@ -272,3 +272,24 @@ def test_no_returned_value_crashes_the_reader_or_is_a_tour(returned, no_tour):
     for problem in Problem(3, 4), GraphProblem(nx.cycle_graph(12), closed=True):
         told = outcome(problem, backend=declare(GRAPHS)(lambda p, b: returned), no_tour=no_tour)
         assert not told.startswith("solved")
+
+
+@pytest.mark.parametrize("starts", ["corner", "all"])
+def test_a_no_about_a_shifted_start_is_neither_wrong_nor_right(lab, starts):
+    lab.write(
+        "ones.py",
+        """
+        from solvers import Problem, solve as ours
+        def solve(rows, start_row, start_col):
+            if min(start_row, start_col) < 1:
+                return "No solution"
+            tour = ours(Problem(rows, rows, (start_row - 1, start_col - 1)), "warnsdorff").tour
+            return tour.steps if tour else "No solution"
+        """,
+    )
+    runs = lab.run(solvers=["ones.py:solve[no_tour=No solution]"], sizes=[5], starts=starts)
+    assert set(runs["status"]) == {"error"}
+    assert runs["message"].str.contains("set one_based = true").all()
+    mended = "ones.py:solve[no_tour=No solution,one_based=true]"
+    runs = lab.run(solvers=[mended], sizes=[5], starts=starts)
+    assert set(runs["status"]) <= {"solved", "infeasible"}
