@@ -47,6 +47,8 @@ def solve(problem: AnyProblem, arguments: Namespace) -> int:
             with _as_in_a_study(), _stopped_at_the_limit(problem, arguments):
                 claimed = attempt(entrant.find_tour, problem, *limits, options)
             result = judge(problem, entrant.read(problem, claimed))
+            if result.status is Status.INFEASIBLE and solvers.verdict(problem).has_tour:
+                raise InvalidTour("it said that there is no tour, but by a theorem there is")
         else:
             result = solvers.solve(problem, find_tour, *limits, **options)
     except (InvalidTour, InvalidCertificate) as fault:
