@@ -29,7 +29,8 @@ Model = str | PathLike[str]
 def _describe(model: Model = "circuit", engine: str = "gecode", tuned: bool = True) -> Description:
     _inputs(model, engine)
     tuning = tuning_words(tuned, TUNING if model == "circuit" else {})
-    return Description("A solver behind MiniZinc.", engine, Path(model).name, tuning)
+    method, version = "A solver behind MiniZinc.", _version(str(engine))
+    return Description(method, engine, Path(model).name, tuning, version=version)
 
 
 def _export(
@@ -129,6 +130,19 @@ def _declared_inputs(path: Path, changed: int, engine: str) -> frozenset[str]:
     if "moves" not in interface["input"] or "next" not in interface["output"]:
         raise OptionError(f"{path.name} must declare the data `moves` and the variables `next`")
     return frozenset(interface["input"])
+
+
+@cache
+def _version(engine: str) -> str:
+    """Such as "Gecode 6.2.0, MiniZinc 2.6.4". An engine goes by its id, or by a tag."""
+    about, listing = (
+        "".join(lines_printed_by(["minizinc", flag], Budget()))
+        for flag in ("--version", "--solvers")
+    )
+    engines = re.findall(rf"^ +(.*) \(.*\b{re.escape(engine)}[,)]", listing, re.MULTILINE | re.I)
+    return ", ".join(
+        [*engines[:1], *(f"MiniZinc {v}" for v in re.findall(r"version ([\d.]+)", about))]
+    )
 
 
 def _sets(lists: list[list[int]]) -> str:

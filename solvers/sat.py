@@ -42,7 +42,8 @@ def _describe(
     tuning = tuning_words(tuned, settings)
     if tuned and settings and model is None:
         tuning += " with positions, else the engine's defaults"
-    return Description("A SAT solver.", name, model or RULE, tuning)
+    version = "" if program else LIBRARY[name][0]
+    return Description("A SAT solver.", name, model or RULE, tuning, version=version)
 
 
 def _located(program: Any) -> str:

@@ -168,7 +168,7 @@ class Pool:
                 if inputs.trail.is_sealed:
                     inputs.check_code()
                 else:
-                    inputs.end_warm_up()
+                    inputs.end_warm_up(contestant.description)
             if supervisor.level.fit or not warms_up:
                 return worker
             trouble = "it left a process or thread running"

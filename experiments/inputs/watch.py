@@ -18,7 +18,7 @@ from experiments.inputs.notes import note_span
 from experiments.inputs.survey import Packed, Survey, survey
 from experiments.inputs.trail import Trail
 from experiments.study.contestant import Solver
-from solvers.harness import cache_folder, split_target
+from solvers.harness import Description, cache_folder, split_target
 
 MAX_REVISIONS = 200  # of a setup, as its solver reads more files. Each is stored whole.
 
@@ -123,9 +123,11 @@ class Inputs:
             if then != stamp(path) and path in trail.states:
                 trail.states[path] = "changed as it ran"
 
-    def end_warm_up(self) -> None:
+    def end_warm_up(self, description: Description) -> None:
         """A file that has changed in the moment since we first looked was written by a solver."""
         trail = self.trail
+        if description.version:  # MiniZinc's engines are programs that we do not see
+            trail.libraries[f"engine {description.engine}"] = description.version
         listed = (path for folder in trail.folders for path in files.listing(folder) or ())
         trail.notes.add_outputs(
             {

@@ -207,7 +207,8 @@ def solvers(analysis: Analysis) -> Table:
         rows.append(
             [
                 Cell(name, detail="hand-written" if solver.kind is Kind.SEARCH else solver.kind),
-                *(text or MISSING for text in (about.engine, about.model, about.tuning)),
+                Cell(about.engine or MISSING, detail=about.version),
+                *(text or MISSING for text in (about.model, about.tuning)),
                 "new searches" if about.seeded else "the same search",
                 about.method or MISSING,
             ]

@@ -162,7 +162,7 @@ def _method(analysis: Analysis) -> Iterator[str | Table]:
         " validated tour contradicts it." + (f" Those here rest on: {support}." if support else "")
     )
     jobs = " or ".join(map(str, sorted(runs["jobs"].dropna().unique()))) or "an unknown number"
-    libraries = analysis.results.libraries.items()  # a "program NAME" has a digest, not a version
+    libraries = analysis.results.libraries.items()  # a name with a space is no Python library's
     versions = [f"suite {study.version or 'unknown'} {study.commit}".strip()]
     versions += [f"{name} {' and '.join(used)}" for name, used in libraries if " " not in name]
     yield (

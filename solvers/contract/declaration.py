@@ -25,6 +25,7 @@ class Description(NamedTuple):
     model: str = ""
     tuning: str = ""  # how its settings differ from the engine's defaults
     seeded: bool = True  # False if every seed gives the same search
+    version: str = ""  # the engine's, where no Python library's version says it
 
 
 @dataclass(frozen=True)

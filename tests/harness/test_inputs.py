@@ -1,6 +1,7 @@
 """A stored run is reused only while nothing that its solver could have read has changed."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,12 +12,14 @@ from pathlib import Path
 import pytest
 from support import ROOT
 
+import experiments
 from experiments.execution.messages import Job, Limits
 from experiments.execution.pool import Pool
 from experiments.inputs import files, staleness
 from experiments.inputs.watch import Inputs
+from experiments.storage.results import read_results
 from experiments.study.contestant import Solver
-from solvers import Problem
+from solvers import Problem, backends
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs a POSIX shell")
 
@@ -232,3 +235,12 @@ def test_of_our_own_files_only_code_that_a_run_uses_counts(home, monkeypatch):
     assert changes(solver, stored) == ""
     append("kernels/depthfirst.py", "used = 1\n")
     assert changes(solver, stored) == "its code (solvers.kernels.depthfirst)"
+
+
+@pytest.mark.skipif("minizinc" not in backends(), reason="needs MiniZinc")
+def test_a_report_gives_the_versions_of_engines_that_are_no_python_library(lab):
+    experiments.run_study(solvers=["minizinc", "sat"], sizes=["3x4"], out=lab.out)
+    report = (lab.out / "report.md").read_text(encoding="utf-8")
+    assert re.search(r"Gecode \d[\d.]+, MiniZinc \d[\d.]+", report)
+    assert "CaDiCaL 1.9.5" in report
+    assert "Gecode" in read_results(lab.out).libraries["engine gecode"][0]
