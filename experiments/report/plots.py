@@ -298,11 +298,11 @@ def heatmaps(analysis: Analysis, boards: list[pd.DataFrame]) -> Iterator[Plot]:
                 board["start_col"].to_numpy(int),
             )
             caption = (
-                "A cross marks a start with no answer, and a ring one with no tour. A grey square"
-                " has no value. Row 0 is at the top."
+                "Row 0 is at the top. A cross marks a start with no answer, and a ring one with no"
+                " tour. A square is grey if it is a hole, was not tried, or has no answer."
             )
             if word == "nodes":
-                caption += " Each solver counts nodes in its own way."
+                caption += " It is grey too if it took no node. Each solver counts in its own way."
             title = f"{word.capitalize()} by start square on {name}"
             yield Plot(f"heatmap_{word}_{slug}", title, finding, caption, chart)
 

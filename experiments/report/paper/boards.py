@@ -59,7 +59,8 @@ def boards_figure(chart: Boards, title: str, analysis: Analysis) -> Figure:
         rings.append(squares[no_tour])
         crosses.append(squares[(scores.measured & ~scores.exact)[chart.positions]])
     axes.imshow(image, interpolation="none")
-    handles: list[Any] = [Patch(color=BLANK, label="no value")]
+    blank = "no time" if chart.measure == "seconds" else "no nodes counted"
+    handles: list[Any] = [Patch(color=BLANK, label=blank)]
     marks: dict[str, Any] = {
         "no tour from here": (rings, {"marker": "o", "color": "k", "markerfacecolor": "w"}, 0.55),
         "no answer": (crosses, {"marker": "x", "color": RED}, 0.36),
@@ -72,10 +73,9 @@ def boards_figure(chart: Boards, title: str, analysis: Analysis) -> Figure:
                 *squares.T, linestyle="", rasterized=len(squares) > MAX_SHAPES, **look | sizes
             )
             handles.append(Line2D([], [], linestyle="", label=name, **look))
-    ends = sorted({0, cols - 1})
-    axes.set_xticks(
-        [n * width + end for n in range(columns) for end in ends], map(str, ends * columns)
-    )
+    ends, in_last_line = sorted({0, cols - 1}), number - (lines - 1) * columns
+    lefts = [n * width for n in range(in_last_line)]
+    axes.set_xticks([left + end for left in lefts for end in ends], map(str, ends * len(lefts)))
     ends = sorted({0, rows - 1})
     tops = [(n + 1) * height - rows for n in range(lines)]
     axes.set_yticks([top + end for top in tops for end in ends], map(str, ends * lines))
