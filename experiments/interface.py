@@ -220,5 +220,7 @@ def load(folder: str | PathLike[str], earlier: bool = False) -> pd.DataFrame:
     ------
     ValueError
         If the folder holds no store that this release can read.
+
+    >>> load("results/default").groupby("solver")["seconds"].median()  # doctest: +SKIP
     """
     return read_results(Path(folder).expanduser(), earlier).runs

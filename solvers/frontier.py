@@ -40,8 +40,15 @@ def find_tour(problem: AnyProblem, budget: Budget) -> list[Node]:
 def width(problem: AnyProblem) -> int:
     """At most how many squares the frontier holds. Time and memory about triple with each.
 
-    For a board this takes constant time. For a graph it looks for a good order of the nodes, and
-    gives MAX_WIDTH + 1 for any that is too wide, and 0 if there is no need to search.
+    Parameters
+    ----------
+    problem
+        For a board this takes constant time. For a graph it looks for a good order of the nodes.
+
+    Returns
+    -------
+    int
+        The backend takes up to 15. A graph gives 16 if it is wider, and 0 if it needs no search.
 
     >>> width(Problem(3, 1000, closed=True)), width(Problem(1000, 5))
     (7, 13)

@@ -52,7 +52,24 @@ def _graph_of(problem: AnyProblem, budget: Budget) -> nx.Graph:
 def hamiltonian_path(
     G: nx.Graph, source: Node | None = None, target: Node | None = None
 ) -> list[Node] | None:
-    """A path through every node of any graph, or None if there is none. Exponential at worst.
+    """A path that visits every node of a graph once. It takes exponential time at worst.
+
+    Parameters
+    ----------
+    G
+        Any networkx graph, directed or not. It is left unchanged.
+    source, target
+        The first and the last node. None lets the search choose.
+
+    Returns
+    -------
+    list or None
+        The nodes in order, or None if there is no such path.
+
+    Raises
+    ------
+    networkx.NodeNotFound
+        If `source` or `target` is not in the graph.
 
     >>> hamiltonian_path(nx.path_graph(4), source=3)
     [3, 2, 1, 0]

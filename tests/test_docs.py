@@ -1,5 +1,6 @@
 """Each page's examples run, in order, in an empty folder. A block with a title is a file."""
 
+import inspect
 import re
 import shlex
 import subprocess
@@ -7,6 +8,11 @@ import sys
 
 import pytest
 from support import ROOT, command
+
+import experiments
+import solvers
+from solvers.frontier import width
+from solvers.networkx import hamiltonian_path
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w+)(?: title=(\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -38,3 +44,16 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text().lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+
+PUBLIC = [getattr(package, name) for package in (solvers, experiments) for name in package.__all__]
+FUNCTIONS = [*filter(inspect.isfunction, PUBLIC), hamiltonian_path, width]
+
+
+@pytest.mark.parametrize("function", FUNCTIONS, ids=lambda function: function.__name__)
+def test_a_public_function_explains_its_parameters_and_result_and_has_an_example(function):
+    text, signature = inspect.getdoc(function), inspect.signature(function)
+    headings = re.findall(r"^(\w+(?:, \w+)*)\n    ", text, re.MULTILINE)
+    assert set(signature.parameters) <= set(", ".join(headings).split(", "))
+    assert ("Returns\n---" in text) == (signature.return_annotation is not None)
+    assert ">>> " in text

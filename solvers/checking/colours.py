@@ -45,6 +45,16 @@ def first_colours(problem: Problem) -> list[int]:
 def colour_counts(problem: Problem) -> tuple[int, int]:
     """How many squares have colour 0, and how many colour 1. Each move changes the colour.
 
+    Parameters
+    ----------
+    problem
+        A board. Its holes are not counted.
+
+    Returns
+    -------
+    tuple of int
+        The two counts. They differ by at most one if there is a tour.
+
     >>> colour_counts(Problem(5, 5))
     (13, 12)
     """

@@ -30,6 +30,11 @@ def is_plain(problem: AnyProblem) -> TypeGuard[Problem]:
 def verdict(problem: AnyProblem) -> Verdict:
     """What the existence theorems say, in constant time.
 
+    Parameters
+    ----------
+    problem
+        A `Problem` or a `GraphProblem`. The theorems cover a knight on a board with no holes.
+
     Returns
     -------
     Verdict

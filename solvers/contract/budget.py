@@ -49,7 +49,20 @@ class SearchClock:
 
 
 class Budget:
-    """What a backend is given beside its problem: a clock, a seed, and counters to add to."""
+    """What a backend is given beside its problem: a clock, a seed, and counters to add to.
+
+    Attributes
+    ----------
+    seed
+        For anything random, so that the same seed repeats the search.
+    nodes, conflicts, cut_rounds, deterministic_time
+        Counts of effort that the backend may set. They go into its `Result`.
+
+    >>> def find_tour(problem, budget):
+    ...     with budget.searching():
+    ...         budget.check()  # ends the run if its time is up
+    ...         budget.nodes += 1
+    """
 
     pauses = False  # `check` may also hand the core to another method for a while
 

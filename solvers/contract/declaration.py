@@ -59,6 +59,11 @@ def declare(handles: Iterable[str] = BOARDS, **more: Any) -> Callable[[Function]
     more
         Other fields of `Declaration`, which built-in backends use.
 
+    Returns
+    -------
+    decorator
+        It marks the function, and changes nothing else about it.
+
     Raises
     ------
     ValueError

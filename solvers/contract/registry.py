@@ -62,6 +62,11 @@ def backends(kind: Kind | str | None = None) -> list[str]:
     kind
         "general", "search" or "reference". None stands for all three.
 
+    Returns
+    -------
+    list of str
+        Names for `solve`, and for a study's `solvers`.
+
     Raises
     ------
     ValueError

@@ -22,6 +22,11 @@ def count_tours(problem: AnyProblem, time_limit: float | None = None) -> int:
     time_limit
         Seconds, or None for no limit.
 
+    Returns
+    -------
+    int
+        The count, exact at any size. It is 0 if there is no tour.
+
     Raises
     ------
     TimeoutError

@@ -29,6 +29,8 @@ def export(
 
     Parameters
     ----------
+    problem
+        A `Problem` or a `GraphProblem`.
     path
         Its ending chooses the format: .cnf (DIMACS), .mps, .lp (answer set programming),
         .dzn (data for MiniZinc) or .hcp (TSPLIB's graph).
@@ -39,6 +41,9 @@ def export(
     ------
     ValueError
         If the format cannot hold this model or this problem.
+
+    >>> from solvers import Problem
+    >>> export(Problem(8, 8, closed=True), "board.cnf", model="crt")  # doctest: +SKIP
     """
     require_problem(problem)
     check_name(backend)

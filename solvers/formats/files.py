@@ -48,6 +48,9 @@ def read_board(path: str | PathLike[str]) -> Problem:
     ------
     ValueError
         If the file cannot be read or is ambiguous. The message names the line.
+
+    >>> read_board("board.txt").holes  # doctest: +SKIP
+    frozenset({(2, 2), (2, 3)})
     """
     return _parsed(path, parse_board)
 
@@ -69,12 +72,34 @@ def read_graph(path: str | PathLike[str]) -> GraphProblem:
     ------
     ValueError
         If the file is malformed or cut short, or has over a million nodes or ten million edges.
+
+    >>> print(read_graph("kite.col"))  # doctest: +SKIP
+    graph of 4 nodes and 5 edges, closed
     """
     return _parsed(path, parse_graph)
 
 
 def read_problem(path: str | PathLike[str]) -> AnyProblem:
-    """The problem in any file that `read_board` or `read_graph` takes."""
+    """The problem in any file that `read_board` or `read_graph` takes.
+
+    Parameters
+    ----------
+    path
+        A UTF-8 text file. It holds a graph if its content or its ending says so.
+
+    Returns
+    -------
+    Problem or GraphProblem
+        As from the one of those two functions that reads the file.
+
+    Raises
+    ------
+    ValueError
+        If the file cannot be read or is ambiguous.
+
+    >>> read_problem("kite.col") == read_graph("kite.col")  # doctest: +SKIP
+    True
+    """
     named_so = Path(path).suffix.lower() in GRAPH_SUFFIXES
 
     def parse(text: str) -> AnyProblem:

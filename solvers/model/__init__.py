@@ -10,6 +10,21 @@ AnyProblem = Problem | GraphProblem
 def problem_from_record(record: Record) -> AnyProblem:
     """The problem whose `to_record()` this is.
 
+    Parameters
+    ----------
+    record
+        A dictionary, as a results store keeps it. For a board, it holds `Problem`'s arguments.
+
+    Returns
+    -------
+    Problem or GraphProblem
+        It has the same `key` as the problem that was recorded.
+
+    Raises
+    ------
+    ValueError
+        If the values make no problem.
+
     >>> problem_from_record(Problem(3, 4, clues={2: (0, 0)}).to_record()).clues[2]
     (0, 0)
     """

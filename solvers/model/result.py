@@ -131,19 +131,37 @@ COUNTERS = "nodes", "conflicts", "cut_rounds", "deterministic_time"
 
 @dataclass(frozen=True)
 class Result:
-    """`seconds` covers graph and model building, but not imports, compilation or validation."""
+    """How one run of a solver ended, and what it took.
+
+    Attributes
+    ----------
+    status
+        A `Status`, which compares equal to its text, such as "solved".
+    seconds
+        Wall time, with building the graph or model, but without imports, compilation or validation.
+    search_seconds
+        The part of that inside the engine or the search, or None if the backend does not say.
+    tour, certificate
+        A validated `Tour` or `GraphTour`, and a checked proof that there is none; or None.
+    message
+        Why there is no tour, in words.
+    settled_by_check
+        Whether a check of ours, such as a colour count, answered before the search began.
+    nodes, conflicts, cut_rounds, deterministic_time
+        The backend's own counts of effort, or None. No load on the machine disturbs them.
+    """
 
     status: Status
     seconds: float
     nodes: int | None = None
-    tour: Any = None  # a Tour, a GraphTour or None
+    tour: Any = None
     certificate: Certificate | None = None
-    message: str = ""  # why there is no tour, in words
-    search_seconds: float | None = None  # inside the engine or the search, if the backend says
-    settled_by_check: bool = False  # a check of ours answered before the search began
+    message: str = ""
+    search_seconds: float | None = None
+    settled_by_check: bool = False
     conflicts: int | None = None
     cut_rounds: int | None = None
-    deterministic_time: float | None = None  # the engine's own clock, which no load disturbs
+    deterministic_time: float | None = None
 
     @property
     def build_seconds(self) -> float | None:
