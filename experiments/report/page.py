@@ -115,11 +115,9 @@ def _pictures(analysis: Analysis) -> dict[str, Any]:
             continue
         details = analysis.results.instances[key]
         if details.board_key not in boards:
-            record = details.record
-            cost = 2 * sum(len(part) for part in record.values() if isinstance(part, list))
-            if cost > room:
+            if (cost := details.record_text.count(",")) > room:
                 continue
-            boards[details.board_key], room = record, room - cost
+            boards[details.board_key], room = details.record, room - cost
         picture = {"board": details.board_key, "start": None if None in start else start}
         if 2 * size <= room and (proof := details.tour or details.certificate):
             picture |= {"tour" if details.tour else "proof": list(proof), "by": details.tour_by}

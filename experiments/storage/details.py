@@ -76,7 +76,7 @@ class InstanceDetails:
     group: str
     board: str  # its size and kind in words, whatever the start
     board_key: str  # the same for instances that differ only in their start
-    record: dict[str, Any]  # the problem's `to_record()`
+    record_text: str  # the problem's `to_record()` as JSON, which for a graph is slow to parse
     parameters: dict[str, Any] = field(default_factory=dict)  # what its group varies
     # Squares as [row, col], or positions in a graph's `nodes`. None if none is stored.
     tour: Sequence[Any] | None = None
@@ -84,6 +84,10 @@ class InstanceDetails:
     certificate: Sequence[Any] | None = None
     series: str = ""  # `board` without the size: instances that belong on one line of a plot
     grounds: str = ""  # for an answer that was known beforehand, such as "a planted tour"
+
+    @property
+    def record(self) -> dict[str, Any]:
+        return json.loads(self.record_text)
 
     @cached_property
     def problem(self) -> AnyProblem:

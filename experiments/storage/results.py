@@ -1,6 +1,7 @@
 """From the store to a DataFrame, in which every "no tour" has been checked."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -18,6 +19,7 @@ from experiments.storage.details import InstanceDetails, StoredSquares, StudyDet
 from experiments.storage.store import SOLVER, STUDY
 from solvers import InvalidTour, problem_from_record
 
+EDGES = re.compile(r'"edges": ?\[[\]\[0-9, ]*\]')
 RUNS = """
 SELECT solver, instance AS instance_id, setup, repeat, seed, time_limit, status, seconds,
     cpu_seconds, nodes, peak_mb, message, memory_limit, jobs, warmed_up,
@@ -196,19 +198,20 @@ def _instances(
         if found := evidence.get((id_, "certificate")):
             details["certificate"], _ = found
         each = instances[key] = InstanceDetails(
-            key, name, group, board, record=json.loads(record), **details
+            key, name, group, board, record_text=record, **details
         )
         facts.append(
             {"instance_id": id_, "position": position, "theorem": theorem, "known": known}
             | {"instance": name, "group": group, "board": board, "instance_key": key}
-            | {"board_key": each.board_key, **_shape(each.record)}
+            | {"board_key": each.board_key, **_shape(record)}
         )
     types = {name: dtype for name, dtype in INSTANCE_TYPES.items() if dtype}
     return instances, pd.DataFrame(facts, columns=list(INSTANCE_TYPES)).astype(types)
 
 
-def _shape(record: dict[str, Any]) -> dict[str, Any]:
+def _shape(record_text: str) -> dict[str, Any]:
     """Read from the record, since making every problem of a large study would take too long."""
+    record = json.loads(EDGES.sub('"edges":[]', record_text, count=1))
     closed = record.get("closed", False)
     if "rows" not in record:
         return {"size": record["nodes"], "closed": closed}

@@ -95,12 +95,16 @@ class Store:
 
     def _add_instances(self, instances: list[Instance]) -> None:
         """All but the problem itself is as the latest study has it."""
+        stored = dict(self.db.execute("SELECT key, details FROM instances"))
         self.db.executemany(
             "INSERT INTO instances VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
             " ON CONFLICT (key) DO UPDATE SET"
             " name = excluded.name, group_name = excluded.group_name, board = excluded.board,"
             " position = excluded.position, theorem = excluded.theorem, details = excluded.details",
-            (_instance_row(each, position) for position, each in enumerate(instances)),
+            (
+                _instance_row(each, position, stored.get(each.problem.key))
+                for position, each in enumerate(instances)
+            ),
         )
         self.instances = dict(self.db.execute("SELECT key, id FROM instances"))
 
@@ -136,11 +140,15 @@ class Store:
         self.database.append(rows)
 
 
-def _instance_row(instance: Instance, position: int) -> list[Any]:
+def _instance_row(instance: Instance, position: int, stored_details: str | None) -> list[Any]:
     problem, known = instance.problem, instance.known
-    record = problem.to_record()
+    if stored_details:  # its record is there already, and a graph's takes long to write
+        record, its_board = None, json.loads(stored_details)["board_key"]
+    else:
+        record = problem.to_record()
+        its_board = board_key(record)
     details: dict[str, Any] = {
-        "board_key": board_key(record),
+        "board_key": its_board,
         "series": encodable(instance.series),
         "parameters": dict(instance.parameters),
     }

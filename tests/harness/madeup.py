@@ -1,5 +1,6 @@
 """Results with runs of the test's choosing, and no store. The time limit is 10 s."""
 
+import json
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -56,7 +57,7 @@ def made_up(times, cases=None, descriptions=None, planned=0, cpus=("Test CPU",))
         start_row, start_col = problem.start or (None, None)
         instances[problem.key] = InstanceDetails(
             *(problem.key, str(problem), case.group, str(board), board.key),
-            record=problem.to_record(),
+            record_text=json.dumps(problem.to_record()),
             parameters=case.parameters or {},
             tour=case.tour,
             certificate=case.certificate,
