@@ -13,14 +13,16 @@ from pathlib import Path
 from experiments.execution.functions import packed
 from experiments.execution.messages import Job, Limits, Loaded, LoadFailure, Measured, Outcome
 from experiments.execution.supervisor import SCRATCH, Lost, Stopped, Supervisor
-from experiments.inputs.machine import this_machine
+from experiments.execution.system import most_open_files
+from experiments.inputs.machine import MB, this_machine
 from experiments.inputs.watch import Inputs
 from experiments.study.contestant import Solver
 from solvers import AnyProblem, GraphProblem, Problem, Status
 from solvers.harness import Description, SimpleGraph
 
-MAX_IDLE = 32  # each keeps six files open, and macOS allows 256
-IDLE_MB = 512  # of the machine's memory for each, of which it uses up to 200 MB
+# Workers wait between their solver's turns, as many as these allow, since starting one is slow.
+IDLE_SHARE = 0.4  # of the machine's memory
+GUARDIAN_MB, FILES_A_WORKER = 20, 8
 RING = SimpleGraph.of(range(6), [(node, (node + 1) % 6) for node in range(6)])
 WARM_UP: list[AnyProblem] = [
     *(Problem(5, 5, start=(0, 0)), Problem(3, 4, start=(0, 0)), Problem(5, 5, start=(2, 2))),
@@ -55,7 +57,6 @@ class Pool:
         self.limits = limits
         self.lock, self.reading = threading.Lock(), threading.Lock()
         self.idle: list[_Worker] = []  # the longest idle first
-        self.most_idle = max(4, min(MAX_IDLE, this_machine().memory_mb // IDLE_MB))
         self.busy: set[_Worker] = set()
         self.contestants: dict[str, _Contestant] = {}
         self.closed = False
@@ -190,12 +191,18 @@ class Pool:
             self.busy.discard(worker)
             if keep and not self.closed:
                 self.idle.append(worker)
-                if len(self.idle) <= self.most_idle:
+                if self._has_room():
                     return
                 # Solvers take turns, so the one before this will be the last to be needed again.
                 others = [each for each in self.idle if each.contestant is not worker.contestant]
                 self.idle.remove(worker := (others or self.idle)[-1])
         worker.supervisor.close()
+
+    def _has_room(self) -> bool:
+        held_mb = sum(each.supervisor.level.memory / MB + GUARDIAN_MB for each in self.idle)
+        fits = held_mb <= IDLE_SHARE * this_machine().memory_mb
+        fits &= len(self.idle) * FILES_A_WORKER <= most_open_files()
+        return fits or len(self.idle) <= 4
 
     def close(self) -> None:
         """Kill every worker. The threads that use the busy ones close them."""

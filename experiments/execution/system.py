@@ -169,6 +169,9 @@ if sys.platform == "win32":
             with suppress(OSError):
                 os.kill(pid, signal.SIGTERM)  # here, that cannot be caught
 
+    def most_open_files() -> int:
+        return 2048  # the C runtime's
+
     def own_cpu_seconds() -> float:
         user, kernel, *_ = _ask_job(os.getpid(), ACCOUNTING, 6)
         return max(time.process_time(), (user + kernel) / 1e7)
@@ -232,6 +235,10 @@ else:
             for kill in os.killpg, os.kill:  # with its group, if it leads one
                 with suppress(OSError):
                     kill(pid, signal.SIGKILL)
+
+    def most_open_files() -> int:
+        limit, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+        return sys.maxsize if limit == resource.RLIM_INFINITY else limit
 
     def own_cpu_seconds() -> float:
         children = resource.getrusage(resource.RUSAGE_CHILDREN)
