@@ -130,11 +130,15 @@ class Pool:
             if not waiting:
                 return None
             worker = min(waiting, key=lambda each: instance in each.seen)
+            later = self.idle[self.idle.index(worker) :]
+            is_cold = any(each.contestant is not contestant for each in later)
             self.idle.remove(worker)
             self.busy.add(worker)
-        if worker.supervisor.level.fit and instance not in worker.seen:
-            return worker
         try:
+            if worker.supervisor.level.fit and instance not in worker.seen and is_cold:
+                worker.supervisor.wake()
+            if worker.supervisor.level.fit and instance not in worker.seen:
+                return worker
             if worker.supervisor.forks:
                 contestant.inputs.check_code()
                 worker.supervisor.fork()

@@ -167,6 +167,12 @@ class Supervisor:
         self.current.connect()
         self.level = self._startup_reply(max(10, self.limits.warmup_seconds))
 
+    def wake(self) -> None:
+        """Have `current` warm up again. Raises Stopped."""
+        self.level = self.level._replace(fit=False)
+        self.current.send(pickle.dumps(None))
+        self.level = self._startup_reply(max(10, self.limits.warmup_seconds))
+
     def _end_fork(self) -> None:
         self.level = self.level._replace(fit=False)
         if self.current is not self.worker:

@@ -2,7 +2,7 @@
 
 It is sent a solver and the problems to warm up on. It replies with the solver's `Description`,
 and then with its `Level`, or with text if the solver will not load. To each job it replies with
-(`Measured`, `Level`).
+(`Measured`, `Level`). None in place of a job has it warm up again, and reply with its `Level`.
 
 Where it can, it replies with None for a level and takes no job itself. It is then sent a lifeline
 and a channel for each fork of itself that is wanted. A fork is loaded, compiled and warm from
@@ -52,7 +52,8 @@ from solvers.harness import (
 )
 
 WARM_UP_SECONDS = 0.3  # each, for a solver that watches its budget
-QUICK = 0.05  # a warm-up this short is repeated in each fork
+QUICK = 0.05  # a warm-up this short is repeated in each fork, and before each turn
+WAKING_SOLVES = 3  # after only one, a solve of microseconds is still a fifth slower
 MAX_GROWTH = 200 * MB  # kept after runs; beyond it, the worker is replaced
 # A later run could reuse memory that is kept, and its peak would read that much too low.
 MAX_GROWTH_OF_FORK = MB // 2
@@ -77,11 +78,15 @@ def main(channel: Connection, scratch: str) -> None:
     if system.can_fork():
         channel.send(None)
         channel = _make_forks(channel, Path(scratch, "fork"))
-        worker.wake_in_fork()
+        worker.pid, worker.is_fork = os.getpid(), True
+        worker.wake()
     channel.send(worker.settle(first=True))
     while True:
-        measured = worker.run(channel.recv())
-        channel.send((measured, worker.settle()))
+        if job := channel.recv():
+            channel.send((worker.run(job), worker.settle()))
+        else:
+            worker.wake()
+            channel.send(worker.settle())
 
 
 def _make_forks(requests: Connection, temporary: Path) -> Connection:
@@ -138,10 +143,9 @@ class _Worker:
             if claimed.claim.seconds < QUICK and claimed.claim.status is not Status.UNSUPPORTED:
                 self.quick = self.quick or [problem]
 
-    def wake_in_fork(self) -> None:
-        """A fork's first use of each page of memory is slow: keep that off the clock."""
-        self.pid, self.is_fork = os.getpid(), True
-        self.warm_up(self.quick)
+    def wake(self) -> None:
+        """A solve is slow in a new fork, or after other solvers have had the CPU's caches."""
+        self.warm_up(self.quick * WAKING_SOLVES)
 
     def _attempt(self, job: Job) -> Attempt:
         problem, options = job.problem, self.solver.options

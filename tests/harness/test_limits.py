@@ -5,6 +5,7 @@ import subprocess
 import sys
 import textwrap
 from contextlib import closing
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -298,3 +299,20 @@ def test_peak_memory_does_not_depend_on_earlier_runs(lab):
         first, *later = [pool.run(solver, job).measured.peak_mb for job in jobs]
     assert first > 1
     assert later == pytest.approx([first] * 2, abs=0.5)
+
+
+def test_a_solver_warms_up_again_after_another_s_turn(lab):
+    for name in "one", "two":
+        lab.write(
+            f"{name}.py",
+            f"""
+            def find_tour(problem, budget):
+                with open("calls.log", "a") as log:
+                    print("{name}", problem.rows, file=log)
+            """,
+        )
+    lab.run(solvers=["one.py", "two.py"], sizes=[6], starts="all")
+    calls = [line.split() for line in (lab.folder / "calls.log").read_text().splitlines()]
+    firsts = [after for before, after in pairwise(calls) if before[0] != after[0]]
+    assert len(firsts) >= 10
+    assert all(rows != "6" for _, rows in firsts)
