@@ -12,6 +12,7 @@ from solvers.kernels.jit import helper, kernel
 
 GRAPH = "i8[::1], i8[::1]"  # starts, others
 OPEN, FORCED, REMOVED = range(3)
+MAX_FAILURES = 8  # to mend the cover, in one call: each may have searched the whole graph
 
 
 @helper
@@ -219,6 +220,60 @@ def fill_gaps(starts: Any, others: Any, beside: Any, random: Any, first: int, la
                 _fill_gap(starts, others, beside, came_from, queue, random, node)
 
 
+@helper
+def _ways_out(starts: Any, others: Any, cycle_of: Any, is_wanted: Any, random: Any) -> Any:
+    """A random edge out of each wanted cycle, as (its node, the other cycle's)."""
+    picks, seen = np.empty((len(is_wanted), 2), np.int64), np.zeros(len(is_wanted), np.int64)
+    for node in range(len(cycle_of)):
+        cycle = cycle_of[node]
+        for slot in range(starts[node], starts[node + 1] if is_wanted[cycle] else 0):
+            if cycle_of[others[slot]] != cycle:
+                seen[cycle] += 1
+                if _random_below(random, seen[cycle]) == 0:  # reservoir sampling
+                    picks[cycle, 0], picks[cycle, 1] = node, others[slot]
+    return picks[np.flatnonzero(seen)]
+
+
+@helper
+def _force_edge(
+    starts: Any, others: Any, beside: Any, came_from: Any, queue: Any, random: Any, a: Any, c: Any
+) -> bool:
+    """Put the edge a-c into the cover and mend that, or else leave the cover as it was."""
+    b, d = beside[a, _random_below(random, 2)], beside[c, _random_below(random, 2)]
+    if starts[b + 1] - starts[b] == 2:
+        b = beside[a, 0] + beside[a, 1] - b
+    if starts[d + 1] - starts[d] == 2:
+        d = beside[c, 0] + beside[c, 1] - d
+    if b == d:
+        return False
+    _replace(beside, a, b, c)
+    _replace(beside, c, d, a)
+    _replace(beside, b, a, -1)
+    _replace(beside, d, c, -1)
+    came_from[a] = came_from[c] = -2
+    mended = _fill_gap(starts, others, beside, came_from, queue, random, b)
+    came_from[a] = came_from[c] = -1
+    if not mended:
+        _replace(beside, a, c, b)
+        _replace(beside, c, a, d)
+        _replace(beside, b, -1, a)
+        _replace(beside, d, -1, c)
+    return mended
+
+
+@kernel(f"void({GRAPH}, i8[:, ::1], u8[::1], i8[::1], i8)")
+def shake_all(
+    starts: Any, others: Any, beside: Any, random: Any, cycle_of: Any, cycles: int
+) -> None:
+    """Force a random edge out of each cycle but the largest, whatever comes of it."""
+    came_from, queue = np.full(len(beside), -1), np.empty(len(beside), np.int64)
+    is_shaken = np.arange(cycles) != np.bincount(cycle_of).argmax()
+    failures = 0
+    for a, c in _ways_out(starts, others, cycle_of, is_shaken, random):
+        if failures < MAX_FAILURES and c not in (beside[a, 0], beside[a, 1]):
+            failures += not _force_edge(starts, others, beside, came_from, queue, random, a, c)
+
+
 @kernel(f"i8({GRAPH}, i8[:, ::1], u8[::1], i8)")
 def shake(starts: Any, others: Any, beside: Any, random: Any, tries: int) -> int:
     """Force an edge out of a random cycle and mend the cover; mostly undo it if cycles multiply.
@@ -232,27 +287,12 @@ def shake(starts: Any, others: Any, beside: Any, random: Any, tries: int) -> int
     for _ in range(tries):
         if cycles == 1:
             break
-        cycle, seen, a, c = _random_below(random, cycles), 0, -1, -1
-        for node in range(size):
-            for slot in range(starts[node], starts[node + 1] if cycle_of[node] == cycle else 0):
-                if cycle_of[others[slot]] != cycle:
-                    seen += 1
-                    if _random_below(random, seen) == 0:  # reservoir sampling
-                        a, c = node, others[slot]
-        if not seen:
+        is_shaken = np.arange(cycles) == _random_below(random, cycles)
+        ways = _ways_out(starts, others, cycle_of, is_shaken, random)
+        if not len(ways):
             break
-        b, d = beside[a, _random_below(random, 2)], beside[c, _random_below(random, 2)]
-        if starts[b + 1] - starts[b] == 2:
-            b = beside[a, 0] + beside[a, 1] - b
-        if starts[d + 1] - starts[d] == 2:
-            d = beside[c, 0] + beside[c, 1] - d
-        _replace(beside, a, b, c)
-        _replace(beside, c, d, a)
-        _replace(beside, b, a, -1)
-        _replace(beside, d, c, -1)
-        came_from[a] = came_from[c] = -2
-        mended = _fill_gap(starts, others, beside, came_from, queue, random, b)
-        came_from[a] = came_from[c] = -1
+        a, c = ways[0]
+        mended = _force_edge(starts, others, beside, came_from, queue, random, a, c)
         now = _number_cycles(beside, trial) if mended else size
         if now <= cycles or (now == cycles + 1 and _random_below(random, 50) == 0):
             cycles, cycle_of, trial = now, trial, cycle_of

@@ -7,6 +7,7 @@ from solvers.encodings.circuit import Indices
 from solvers.kernels import cycles
 
 WORK = 1 << 17  # nodes looked at between returns to Python
+FEW = 4  # cycles, which are better shaken one at a time
 
 
 class Adjacency:
@@ -38,6 +39,8 @@ def search_locally(graph: Adjacency, budget: Budget) -> Indices:
     tries, patience = 1 + WORK // graph.size, 200
     while True:
         beside = _cover(graph, random, budget)
+        if beside is not None:
+            _shake_while_it_pays(graph, beside, random, budget)
         fewest, stalled = graph.size, 0
         while beside is not None and stalled < patience:
             budget.check()
@@ -49,12 +52,24 @@ def search_locally(graph: Adjacency, budget: Budget) -> Indices:
         patience += patience // 2
 
 
+def _shake_while_it_pays(
+    graph: Adjacency, beside: Indices, random: np.ndarray, budget: Budget
+) -> None:
+    """One pass over a large graph costs as much whether it moves one cycle or all of them."""
+    cycle_of, before = np.empty(graph.size, np.intp), graph.size
+    while FEW < (count := cycles.merge(*graph.arrays, beside, cycle_of)) < before:
+        budget.check()
+        cycles.shake_all(*graph.arrays, beside, random, cycle_of, before := count)
+        budget.nodes += count
+
+
 def _cover(graph: Adjacency, random: np.ndarray, budget: Budget) -> Indices | None:
     beside = np.full((graph.size, 2), -1)
+    at_once = max(256, graph.size // 64)
     for _ in range(3):  # a gap that one random search misses, another may not
-        for first in range(0, graph.size, 256):
+        for first in range(0, graph.size, at_once):
             budget.check()
-            last = min(first + 256, graph.size)
+            last = min(first + at_once, graph.size)
             cycles.fill_gaps(*graph.arrays, beside, random, first, last)
         if beside.min() >= 0:
             return beside

@@ -24,6 +24,8 @@ from solvers.portfolio.turns import Method, first_answer
 METHODS = eliminate, search_locally, cut_and_merge, branch_and_cut
 SHARES_ON_A_GRAPH = 4, 0.5, 4, 0.5
 SHARES_ON_A_BOARD = 2, 0.2, 2, 4  # on which twofactor has stalled, mostly for lack of a tour
+# On a large graph, local search is mostly done before the others have built their models.
+LARGE, HEAD_START = 20_000, 5e-6  # nodes, and seconds for each
 
 
 def solve_as_graph(problem: AnyProblem, budget: Budget) -> Any:
@@ -31,7 +33,11 @@ def solve_as_graph(problem: AnyProblem, budget: Budget) -> Any:
     shares = SHARES_ON_A_BOARD if problem.features <= BOARDS else SHARES_ON_A_GRAPH
 
     def search(piece: Adjacency) -> Indices:
-        methods = list(map(Method, (partial(method, piece) for method in METHODS), shares))
+        lead = HEAD_START * piece.size if piece.size > LARGE else 0
+        methods = [
+            Method(partial(method, piece), share, lead if method is search_locally else 0)
+            for method, share in zip(METHODS, shares, strict=True)
+        ]
         return first_answer(methods, budget)
 
     try:

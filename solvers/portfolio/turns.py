@@ -22,6 +22,7 @@ PAUSED = object()
 class Method(NamedTuple):
     run: Callable[[Budget], Any]  # it leaves by returning None, or raising Unsupported
     share: float = 1.0  # of the time, beside the others'
+    head_start: float = 0.0  # seconds that it gets before the sharing begins
 
 
 class _Player(Budget):
@@ -39,6 +40,9 @@ class _Player(Budget):
             self.go.acquire()
         if self.dismissed:
             raise OutOfTime
+
+    def served(self) -> float:
+        return (self.used - self.method.head_start) / self.method.share
 
     def resume(self) -> None:
         turn = min(LONGEST_TURN, SHORTEST_TURN * self.method.share + self.used / 2)
@@ -65,7 +69,7 @@ def first_answer(methods: Sequence[Method], budget: Budget) -> Any:
     try:
         while playing:
             budget.check()
-            player = min(playing, key=lambda each: each.used / each.method.share)
+            player = min(playing, key=_Player.served)
             started, reply = perf_counter(), replies
             player.resume()
             while reply is replies:

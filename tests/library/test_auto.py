@@ -3,6 +3,8 @@
 import threading
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
+from time import perf_counter
 
 import networkx as nx
 import numpy as np
@@ -17,6 +19,7 @@ from solvers.encodings.circuit import Circuit
 from solvers.portfolio.cover import Adjacency, search_locally
 from solvers.portfolio.cutting import cut_and_merge
 from solvers.portfolio.eliminating import eliminate
+from solvers.portfolio.graphs import _undirected
 from solvers.portfolio.obstacles import refute_near
 from solvers.portfolio.reducing import cycle_by_pieces
 from solvers.portfolio.relaxing import branch_and_cut
@@ -159,3 +162,24 @@ def test_a_stalled_method_does_not_hold_up_the_others():
     with pytest.raises(OutOfTime):
         first_answer([Method(spin), Method(spin)], Budget(0.05))
     assert threading.active_count() == threads
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_shaking_all_cycles_at_once_keeps_a_cover_and_soon_leaves_one(seed):
+    tour = solve(Problem(60, 60, closed=True), "twofactor").tour.nodes
+    circuit = Circuit(Problem(60, 60, closed=True, given_moves=list(pairwise(tour))[::17]), seed)
+    graph, budget = _undirected(circuit.size, circuit.arcs), Budget(60, seed)
+    cycle = nx.Graph(search_locally(graph, budget).tolist())
+    assert len(cycle) == cycle.number_of_edges() == graph.size
+    assert nx.is_connected(cycle)
+    assert all(map(nx.Graph(graph.edges.tolist()).has_edge, *zip(*cycle.edges, strict=True)))
+
+
+def test_a_head_start_comes_before_any_other_method_s_turn():
+    def slow(turn):
+        while perf_counter() < turn.started + 0.05:
+            turn.check()
+        return "slow"
+
+    methods = [Method(lambda _: "quick"), Method(slow, head_start=60)]
+    assert first_answer(methods, Budget()) == "slow"
