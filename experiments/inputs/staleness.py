@@ -58,14 +58,15 @@ class _Folder:
                 continue
             if name is None:
                 found.append("one of which this machine has no record")
-            elif files.state(self.path / name) != before and not self._is_output(name, before):
+            elif files.state(self.path / name) != before and not self._is_output(name, key in old):
                 found.append(name)
         return found
 
-    def _is_output(self, name: str, before: str) -> bool:
+    def _is_output(self, name: str, was_known: bool) -> bool:
         """Whether a solver made the change, as by writing its log."""
-        path = self.path / name
-        if name not in self.notes.outputs and (before != files.ABSENT or files.is_code(path)):
+        path, outputs = self.path / name, self.notes.outputs
+        # Only a solver that has been seen to write files is taken to have made a new one.
+        if name not in outputs and (was_known or not outputs or files.is_code(path)):
             return False
         with suppress(FileNotFoundError):
             if not self.notes.were_solvers_running(path.stat().st_mtime):

@@ -171,13 +171,23 @@ def test_what_a_command_writes_does_not_count_until_someone_edits_it(home):
     assert "(last)" in changes(solver, second)
 
 
-def test_a_data_file_edited_during_a_study_counts(home):
-    write(home, {"table": "old"})
+@pytest.mark.parametrize("before", [{"table": "old"}, {}])
+def test_a_data_file_edited_or_made_during_a_study_counts(home, before):
+    write(home, before)
     solver = command(home, sys.executable, "-S", "-c", "")
     with closing(Pool(Limits(500, 60, 60))) as pool:
         stored = pool.load(solver).setup
         write(home, {"table": "old and more"})
     assert "(table)" in changes(solver, stored)
+
+
+def test_a_file_that_a_function_looked_for_counts_though_it_writes_others(home):
+    code = "open('trace', 'w')\n    try: open('table')\n    except OSError: pass"
+    write(home, {"mine.py": f"def find_tour(problem, budget):\n    {code}"})
+    with closing(Pool(Limits(500, 60, 60))) as pool:
+        stored = pool.load(function(home)).setup
+        write(home, {"table": "new"})
+    assert "(table)" in changes(function(home), stored, stored)
 
 
 def test_a_huge_folder_runs_again_only_a_solver_that_may_read_it_unseen(home, monkeypatch):
