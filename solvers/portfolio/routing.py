@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from solvers.contract.budget import Budget
-from solvers.encodings.circuit import checked_circuit
+from solvers.encodings.circuit import Circuit, Indices, checked_circuit
 from solvers.kernels.routing import cheapest_walk, reroute
 from solvers.model import Problem
 from solvers.model.result import NoTour
@@ -23,21 +23,13 @@ ROUNDS = 8  # between looks for a proof
 def route_by_prices(problem: Problem, budget: Budget) -> Any:
     """The tour. Raises NoTour if the prices prove that there is none, and else never gives up."""
     circuit, random = checked_circuit(problem, budget.seed), np.random.default_rng(budget.seed)
-    size, (tails, heads) = circuit.size, circuit.arcs.T
-    allowed = np.vstack([circuit.may_be_at, circuit.may_be_at[:1]])  # back at the origin
-    layers = np.append(0, allowed.sum(1).cumsum())
-    node_of = np.flatnonzero(allowed) % size
-    place = allowed.cumsum().reshape(allowed.shape) - 1
-    position, arc = (allowed[:-1, tails] & allowed[1:, heads]).nonzero()
-    starts = np.searchsorted(place[position, tails[arc]], np.arange(len(node_of) + 1))
-    onward = place[position + 1, heads[arc]]
-
+    size, places = circuit.size, _places(circuit)
+    layers, node_of, *_ = places
     fixed = [*sorted(circuit.anchors), size]
     stretches = np.array(list(pairwise(fixed)))
     route, visits, price = np.full(size + 1, -1), np.zeros(size, np.intp), np.zeros(size)
     route[fixed] = layers[fixed]
     visits[node_of[layers[fixed[:-1]]]] = 1
-    places = layers, node_of, starts, onward
     while True:
         for _ in range(ROUNDS):
             budget.check()
@@ -49,3 +41,19 @@ def route_by_prices(problem: Problem, budget: Budget) -> Any:
         # A tour is a walk that pays each price once. The 1 is far above any rounding error.
         if cheapest_walk(*places, price) > price.sum() + 1:
             raise NoTour(reason="the stretches between the clues need some squares too often")
+
+
+def _places(circuit: Circuit) -> tuple[Indices, Indices, Indices, Indices]:
+    """The arrays that `kernels.routing` describes. The last place is the origin again."""
+    size, (tails, heads) = circuit.size, circuit.arcs.T
+    codes = np.append(np.flatnonzero(circuit.may_be_at), size * size + circuit.origin)
+    position, node_of = np.divmod(codes, size)
+    first_arc = np.searchsorted(tails, np.arange(size + 1))
+    degree = np.diff(first_arc)[node_of]
+    source = np.arange(len(codes)).repeat(degree)
+    arcs = np.arange(len(source)) + (first_arc[node_of] + degree - degree.cumsum())[source]
+    wanted = (position[source] + 1) * size + heads[arcs]
+    onward = np.searchsorted(codes, wanted).clip(max=len(codes) - 1)
+    exists = codes[onward] == wanted
+    starts = np.searchsorted(source[exists], np.arange(len(codes) + 1))
+    return np.searchsorted(position, np.arange(size + 2)), node_of, starts, onward[exists]
