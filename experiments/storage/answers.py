@@ -93,7 +93,10 @@ def check_denials(runs: pd.DataFrame, witnesses: Mapping[int, Witness]) -> None:
     has_tour = reason != ""
     refuted = (runs["status"] == "infeasible") & has_tour
     runs.loc[refuted, "status"] = "wrong"
-    runs.loc[refuted, "message"] = [f"said there is no tour, but {why}" for why in reason[refuted]]
+    runs.loc[refuted, "message"] = [
+        f"said there is no tour, but {why}. {said}".removesuffix(". ")
+        for why, said in zip(reason[refuted], runs.loc[refuted, "message"].fillna(""), strict=True)
+    ]
     mistaken = (runs["status"] == "solved") & (runs["known"] == 0)
     runs.loc[mistaken, "message"] = "its tour is valid, so the known answer, no tour, is mistaken"
 

@@ -48,7 +48,8 @@ def solve(problem: AnyProblem, arguments: Namespace) -> int:
                 claimed = attempt(entrant.find_tour, problem, *limits, options)
             result = judge(problem, entrant.read(problem, claimed))
             if result.status is Status.INFEASIBLE and solvers.verdict(problem).has_tour:
-                raise InvalidTour("it said that there is no tour, but by a theorem there is")
+                denial = "it said that there is no tour, but by a theorem there is"
+                raise InvalidTour(f"{denial}. {result.message}".removesuffix(". "))
         else:
             result = solvers.solve(problem, find_tour, *limits, **options)
     except (InvalidTour, InvalidCertificate) as fault:

@@ -68,7 +68,10 @@ def understand(
         misread = ending(Status.ERROR, f"{advice}. {quoted} As it stands: {fault}")
         return misread._replace(mend=f"{mend.change}: {mend.remedy}")
     if not reply.crashed and _denies(reply, convention.no_tour):
-        return ending(*reply.doubt or (Status.INFEASIBLE, ""))
+        if isinstance(fault, InvalidTour) and not isinstance(fault, Unfinished):
+            both = f"it says that there is no tour, and also gives an invalid one: {fault}"
+            return ending(Status.ERROR, f"{both}. {quoted}")
+        return ending(*reply.doubt or (Status.INFEASIBLE, quoted))
     if reply.failure:
         return ending(Status.ERROR, reply.failure + _about_the_start(reply, reply.failure, first))
     if isinstance(fault, Unfinished):

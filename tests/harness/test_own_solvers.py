@@ -83,6 +83,12 @@ def test_programs(arguments, problem, more, expected, monkeypatch):
         ("sys.exit('No way')", {}, "error|code 1: No way"),
         ("print('No way'); [][1]", {"no_tour": "no way"}, "error|IndexError|line 2"),
         ("", {}, "gave_up|nothing"),
+        ("print('Sorry, no way')", {"no_tour": "no way"}, "infeasible|Sorry, no way"),
+        (
+            f"print({GRID.replace('12', '11')!r}); print('No way')",
+            {"no_tour": "no way"},
+            "error|also",
+        ),
         (f"print({GRID.replace('12', '11')!r})", {}, "wrong|both have|'10 7 4 1 / 5"),
         (f"print({[(r + 1, c + 1) for r, c in PATH]})", {}, "error|set one_based"),
         (f"print({[(r + 1, c + 1) for r, c in PATH]})", {"one_based": True}, "solved"),
