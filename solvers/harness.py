@@ -15,6 +15,7 @@ from solvers.contract.loading import (
     split_target,
 )
 from solvers.contract.memory import total_memory
+from solvers.contract.mends import Mend
 from solvers.contract.placeholders import (
     ANY,
     PLACEHOLDER,
@@ -51,6 +52,7 @@ __all__ = [
     "Convention",
     "Description",
     "Entrant",
+    "Mend",
     "OptionError",
     "PlaceholderDeclaration",
     "Reply",

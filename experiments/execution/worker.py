@@ -124,7 +124,8 @@ class _Worker:
         self.entrant = load_solver(solver)
         self.pid = os.getpid()
         self.quick: list[AnyProblem] = []
-        self.is_fork, self.mend = False, ""
+        self.is_fork = False
+        self.mend: str | None = None
         self.first_held = self.held = 0  # bytes, before its first run and after its latest
         self.tidy = self.objects = 0  # the bytes and Python objects that growth is counted from
 
@@ -183,7 +184,7 @@ class _Worker:
             seconds=claim.seconds,
             search_seconds=claim.search_seconds,
             settled_by_check=bool(claim.settled_by_check),
-            mend=self.mend or None,
+            mend=self.mend,
             cpu_seconds=cpu_seconds,
             peak_mb=max(0, peak - before.held) / MB if is_known else None,
             message=anonymous(judged.message)[:500] if judged.message else "",

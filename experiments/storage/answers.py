@@ -15,6 +15,7 @@ from experiments.inputs.conditions import STUDYS_OWN, Conditions
 from experiments.inputs.files import ABSENT
 from experiments.storage.details import SolverDetails
 from solvers import AnyProblem, GraphProblem, Kind, validate
+from solvers.harness import Mend
 
 # Modules and libraries that carry a problem and its answer to and fro, and decide nothing.
 PLUMBING = re.compile(
@@ -66,13 +67,14 @@ def recheck(problem: AnyProblem, tour: Sequence[Any]) -> None:
 
 def discount_misread_denials(runs: pd.DataFrame) -> None:
     """A solver that misreads its problems says "no" about others, so that is an `error`."""
-    mend = runs.groupby(["solver", "current"])["mend"].transform("first")
-    misread = (runs["status"] == "infeasible") & mend.notna()
-    runs.loc[misread, "status"] = "error"
-    runs.loc[misread, "message"] = [
-        f"it says no, but perhaps of another problem, since its tours are valid only with {each}"
-        for each in mend[misread]
-    ]
+    mends = runs.groupby(["solver", "current"])["mend"].transform("first")
+    suspects = runs[(runs["status"] == "infeasible") & mends.notna() & runs["rows"].notna()]
+    for run, is_square in (suspects["rows"] == suspects["cols"]).items():
+        if (mend := Mend(mends[run])).changes_the_problem(is_square):
+            doubt = (
+                "it says no, but perhaps of another problem, since its tours are valid only with"
+            )
+            runs.loc[run, ["status", "message"]] = "error", f"{doubt} {mend.advice}"
 
 
 def check_denials(runs: pd.DataFrame, witnesses: Mapping[int, Witness]) -> None:

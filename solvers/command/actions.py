@@ -107,7 +107,7 @@ def check(problem: AnyProblem, arguments: Namespace) -> int:
         result = Result(Status.SOLVED, 0.0, tour=parse_tour(text, problem))
     except (InvalidTour, Unreadable) as fault:
         mend = likely_mend(problem, 0, lambda other, _: parse_tour(text, other))
-        message = f"{fault}. It would be valid with {mend.change}" if mend else str(fault)
+        message = f"{fault}. It would be valid with {mend}" if mend else str(fault)
         if isinstance(fault, Unreadable):
             raise ValueError(f"{arguments.check}: {message}") from None
         result = Result(Status.WRONG, 0.0, message=message)

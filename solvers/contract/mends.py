@@ -3,14 +3,30 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from enum import StrEnum
+from typing import Any
 
 from solvers.model import AnyProblem, GraphProblem, Problem
 
 
-class Mend(NamedTuple):
-    change: str  # under which an answer would be valid
-    remedy: str
+class Mend(StrEnum):
+    """Each completes the sentence "It would be a valid tour with"."""
+
+    FROM_ONE = "squares counted from 1"
+    FROM_ZERO = "squares counted from 0"
+    SWAPPED = "rows and columns swapped"
+    UPSIDE_DOWN = "rows counted from the other edge"
+    BACKWARDS = "its squares in the reverse order"
+
+    @property
+    def advice(self) -> str:
+        """With the setting that mends it, if there is one."""
+        settings = {Mend.FROM_ONE: ": set one_based = true", Mend.FROM_ZERO: ": remove one_based"}
+        return self + settings.get(self, "")
+
+    def changes_the_problem(self, is_square: bool) -> bool:
+        """Whether the program was solving another problem, not just a mirror image of this one."""
+        return self in (Mend.FROM_ONE, Mend.FROM_ZERO) or (self is Mend.SWAPPED and not is_square)
 
 
 def likely_mend(
@@ -30,9 +46,7 @@ def _other_conventions(
     problem: Problem, first: int
 ) -> Iterator[tuple[Callable[[], Problem], int, Mend]]:
     """The problem that the program may have understood, and how it may have counted."""
-    counting = Mend(
-        f"squares counted from {1 - first}", "remove one_based" if first else "set one_based = true"
-    )
+    counting = Mend.FROM_ZERO if first else Mend.FROM_ONE
     shift = 1 if first else -1
 
     def shifted(square: Any) -> Any:  # an index of -1 wraps round in Python
@@ -41,11 +55,20 @@ def _other_conventions(
     def swapped(square: Any) -> Any:
         return square[1], square[0]
 
-    swap = Mend("rows and columns swapped", "change their order")
+    def flipped(square: Any) -> Any:
+        return problem.rows - 1 - square[0], square[1]
+
     yield lambda: problem, 1 - first, counting
     yield lambda: _moved(problem, shifted), 1 - first, counting
-    yield lambda: _moved(problem, swapped, rows=problem.cols, cols=problem.rows), first, swap
-    yield lambda: _moved(problem, swapped), first, swap
+    yield (
+        lambda: _moved(problem, swapped, rows=problem.cols, cols=problem.rows),
+        first,
+        Mend.SWAPPED,
+    )
+    yield lambda: _moved(problem, swapped), first, Mend.SWAPPED
+    yield lambda: _moved(problem, flipped), first, Mend.UPSIDE_DOWN
+    if not (problem.closed or problem.clues or problem.given_moves):
+        yield lambda: replace(problem, start=problem.end, end=problem.start), first, Mend.BACKWARDS
 
 
 def _moved(problem: Problem, move: Callable[[Any], Any], **size: int) -> Problem:

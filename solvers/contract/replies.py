@@ -64,9 +64,9 @@ def understand(
 
     quoted = _quoted(reply)
     if mend := likely_mend(problem, first, lambda *other: _tour_in(reply, *other)):
-        advice = f"it would be a valid tour with {mend.change}: {mend.remedy}"
+        advice = f"it would be a valid tour with {mend.advice}"
         misread = ending(Status.ERROR, f"{advice}. {quoted} As it stands: {fault}")
-        return misread._replace(mend=f"{mend.change}: {mend.remedy}")
+        return misread._replace(mend=mend)
     if not reply.crashed and _denies(reply, convention.no_tour):
         if isinstance(fault, InvalidTour) and not isinstance(fault, Unfinished):
             both = f"it says that there is no tour, and also gives an invalid one: {fault}"

@@ -94,6 +94,8 @@ def test_programs(arguments, problem, more, expected, monkeypatch):
         (f"print({[(r + 1, c + 1) for r, c in PATH]})", {"one_based": True}, "solved"),
         (f"print({PATH})", {"one_based": True}, "error|remove one_based"),
         (f"print({[(c, r) for r, c in PATH]})", {}, "error|rows and columns swapped"),
+        (f"print({STEPS[::-1]})", {}, "error|rows counted from the other edge"),
+        (f"print({PATH[::-1]})", {}, "error|reverse order"),
         (f"print({np.transpose(STEPS).tolist()})", {}, "error|rows and columns swapped"),
         (f"t = 'try 1 2\\nundo 3\\n' * 200; print(t, {GRID!r}, '\\n', t)", {}, "solved"),
         (f"print({GRID!r}); print('a log\\n' * 200_000)", {}, "solved"),
@@ -299,3 +301,17 @@ def test_a_no_about_a_shifted_start_is_neither_wrong_nor_right(lab, starts):
     mended = "ones.py:solve[no_tour=No solution,one_based=true]"
     runs = lab.run(solvers=[mended], sizes=[5], starts=starts)
     assert set(runs["status"]) <= {"solved", "infeasible"}
+
+
+def test_a_no_about_a_mirror_image_stands(lab):
+    lab.write(
+        "swaps.py",
+        """
+        from solvers import Problem, solve as ours
+        def solve(rows, start_row, start_col):
+            tour = ours(Problem(rows, rows, (start_col, start_row)), "warnsdorff").tour
+            return tour.steps if tour else "no tour"
+        """,
+    )
+    runs = lab.run(solvers=["swaps.py:solve"], sizes=[5], starts=[[0, 1], [0, 2]])
+    assert list(runs["status"]) == ["infeasible", "error"]
