@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from experiments.analysis.duels import Duel, SpeedUp, Verdict
+from experiments.analysis.duels import NOISE, NOISE_SECONDS, Duel, SpeedUp, Verdict
 from experiments.analysis.effort import Luck, TimeSplit
 from experiments.analysis.overview import Analysis, League
 from experiments.analysis.ranking import Ranking, Unranked
@@ -235,6 +235,8 @@ def _margin(duel: Duel) -> str:
     if not gain.is_bound and gain.instances < duel.instances:
         where = f"On a typical one of the {gain.instances:,} that both decided"
     spread = "" if math.isnan(gain.lower) else f" (95% interval: {interval(gain)})"
+    if gain.lower > NOISE and not gain.is_clear and duel.verdict is not Verdict.CLEAR:
+        conclusion = f"But that saves under {duration(NOISE_SECONDS)} a run, which may be noise."
     return f"{where}, {gain.winner} is {_times(gain)} as fast{spread}. {conclusion}"
 
 

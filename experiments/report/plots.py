@@ -190,7 +190,9 @@ def cactus_and_profile(analysis: Analysis) -> Iterator[Plot]:
         ticks = {float(step): f"{step:,.0f}" for step in steps if 0 <= step <= most}
         decided = Scale("instances decided", -0.03 * most, 1.04 * most, ticks, log=False)
         curves = [Series(each.solver, each.instances, each.seconds) for each in every]
-        cacti.append(Panel("counts", title, seconds, decided, curves))
+        has_guests = any(each.solver in league.guests for each in every)
+        heading = f"{title}, and others that are not ranked" if has_guests else title
+        cacti.append(Panel("counts", heading, seconds, decided, curves))
 
         members = [each for each in every if each.solver in league.members]
         members = [each for each in members if each.solver not in analysis.wrong]
