@@ -26,6 +26,7 @@ class Grade(NamedTuple):
     solver: str
     marks: list[str]  # a Mark for each instance, or nothing where it has no run
     totals: dict[Mark, int]
+    tours: int  # of the right answers. Anyone can be right about the rest by always saying "no".
     first_fault: Fault | None
 
 
@@ -50,5 +51,6 @@ def grades(analysis: Analysis) -> list[Grade]:
         }
         marks = np.select(list(rules.values()), [mark.value for mark in rules], "")
         totals = {mark: int((marks == mark.value).sum()) for mark in Mark}
-        sheet.append(Grade(name, marks.tolist(), totals, first_fault.get(name)))
+        tours = int(((marks == Mark.RIGHT.value) & (analysis.instances["answer"] == "tour")).sum())
+        sheet.append(Grade(name, marks.tolist(), totals, tours, first_fault.get(name)))
     return sheet

@@ -26,7 +26,9 @@ def failures(analysis: Analysis) -> Table | None:
     causes = analysis.failures
     if causes.empty:
         return None
-    shown = causes.groupby(["solver", "status"]).head(MAX_CAUSES)
+    # Every solver's first cause comes before anyone's second.
+    ranked = causes.assign(nth=causes.groupby(["solver", "status"]).cumcount())
+    shown = ranked[ranked["nth"] < MAX_CAUSES].sort_values("nth", kind="stable")
     wrong, errors = (causes["runs"][causes["status"] == each].sum() for each in ("wrong", "error"))
     note = f"Up to {MAX_CAUSES} causes for each solver are shown; runs.csv has them all."
     return Table(
@@ -113,7 +115,8 @@ def sheet(grades: list[Grade]) -> Table:
     rows = [
         [
             grade.solver,
-            *(count_cell(grade.totals[mark]) for mark in marks),
+            count_cell(grade.totals[Mark.RIGHT])._replace(detail=plural(grade.tours, "tour")),
+            *(count_cell(grade.totals[mark]) for mark in marks[1:]),
             Cell("in sheet.csv", marks=tuple(grade.marks) if is_small else ()),
             _fault(grade.first_fault) or MISSING,
         ]
@@ -123,8 +126,9 @@ def sheet(grades: list[Grade]) -> Table:
         "Right, wrong and no answer, over all families",
         ["Solver", *(mark.capitalize() for mark in marks), "By instance", "First fault"],
         rows,
-        "Wrong is a false claim. No answer is a timeout, a crash or giving up. The first fault is"
-        " the first wrong answer or, failing that, the first error or other failure.",
+        'Right is a valid tour, or a true "no tour". Wrong is a false claim. No answer is a'
+        " timeout, giving up, a crash, or an answer that needs a fix, such as counting from 1. The"
+        " first fault is the first wrong answer or, failing that, the first other failure.",
         name="marks",
         about_rows=[About((grade.solver,)) for grade in grades],
     )
