@@ -142,6 +142,8 @@ def read_study(path: Path, flags: dict[str, Any] | None = None) -> tuple[Study, 
         raise ValueError(f"{path}: {error}") from None
     for group in table["groups"]:
         group["files"] = [str(folder / Path(file).expanduser()) for file in group["files"]]
+    if path.parent == BUILT_IN and flags.keys() & {"sizes", "instances"}:
+        table["name"] = "custom"  # or its report would pass for the built-in study's
     study = _checked(_with_flags(table, flags), as_flags=True)
     solver_folder = Path.cwd() if "solvers" in flags else folder
     return study, _assign_solvers(study, solver_folder)
