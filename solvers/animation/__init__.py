@@ -40,7 +40,7 @@ class Animation:
     def _repr_html_(self) -> str:
         # A frame keeps the page's script and styles apart from the notebook's.
         return (
-            f'<iframe title="The search of {escape(str(self.problem))}" width="100%" height="760"'
+            f'<iframe title="The search of {escape(str(self.problem))}" width="100%" height="810"'
             f' style="border:0" srcdoc="{escape(self.html())}"></iframe>'
         )
 

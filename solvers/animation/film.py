@@ -152,7 +152,7 @@ class _Panel:
         draw.line(outline, PATH, 2)
         draw.line([MARGIN, self.chart_top, MARGIN, bottom, MARGIN + BOARD, bottom], "#999999", 2)
         notes = (
-            f"The depth over all {recording.steps:,} steps. Red: a dead end, or a failed move.",
+            f"The depth over all {recording.steps:,} steps. Orange: a dead end, or a failed move.",
             f"Green: a candidate, with its {recording.degree_means}.",
         )
         for line, note in enumerate(notes):

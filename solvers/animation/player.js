@@ -208,5 +208,9 @@ byId("back").onclick = () => jumpTo(Math.floor(position) - 1);
 byId("forward").onclick = () => jumpTo(Math.floor(position) + 1);
 byId("slider").max = lastStep;
 byId("slider").oninput = (event) => jumpTo(+event.target.value);
+document.onkeydown = ({ key, target }) => {
+  const way = { ArrowLeft: -1, ArrowRight: 1 }[key];
+  if (way && !target.matches("input, select")) jumpTo(Math.floor(position) + way); // those have their own
+};
 for (const control of document.forms[0].elements) control.disabled = false;
 show(1);
