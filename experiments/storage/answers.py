@@ -69,7 +69,7 @@ def discount_misread_denials(runs: pd.DataFrame) -> None:
     """A solver that misreads its problems says "no" about others, so that is an `error`."""
     mends = runs.groupby(["solver", "current"])["mend"].transform("first")
     suspects = runs[(runs["status"] == "infeasible") & mends.notna() & runs["rows"].notna()]
-    for run, is_square in (suspects["rows"] == suspects["cols"]).items():
+    for run, is_square in zip(suspects.index, suspects["rows"] == suspects["cols"], strict=True):
         if (mend := Mend(mends[run])).changes_the_problem(is_square):
             doubt = (
                 "it says no, but perhaps of another problem, since its tours are valid only with"

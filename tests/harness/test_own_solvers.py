@@ -295,11 +295,13 @@ def test_a_no_about_a_shifted_start_is_neither_wrong_nor_right(lab, starts):
             return tour.steps if tour else "No solution"
         """,
     )
-    runs = lab.run(solvers=["ones.py:solve[no_tour=No solution]"], sizes=[5], starts=starts)
+    runs = lab.run(
+        solvers=["ones.py:solve[no_tour=No solution]"], sizes=[5], starts=starts, time_limit=60.0
+    )
     assert set(runs["status"]) == {"error"}
     assert runs["message"].str.contains("set one_based = true").all()
     mended = "ones.py:solve[no_tour=No solution,one_based=true]"
-    runs = lab.run(solvers=[mended], sizes=[5], starts=starts)
+    runs = lab.run(solvers=[mended], sizes=[5], starts=starts, time_limit=60.0)
     assert set(runs["status"]) <= {"solved", "infeasible"}
 
 
@@ -313,5 +315,5 @@ def test_a_no_about_a_mirror_image_stands(lab):
             return tour.steps if tour else "no tour"
         """,
     )
-    runs = lab.run(solvers=["swaps.py:solve"], sizes=[5], starts=[[0, 1], [0, 2]])
+    runs = lab.run(solvers=["swaps.py:solve"], sizes=[5], starts=[[0, 1], [0, 2]], time_limit=60.0)
     assert list(runs["status"]) == ["infeasible", "error"]
