@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from io import BytesIO
 from os import PathLike, fspath
+from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
@@ -146,7 +147,7 @@ def run_study(
     flags |= {"closed": closed, "time_limit": time_limit, "memory_limit": memory_limit}
     flags |= {"repeats": repeats, "seed": seed, "jobs": jobs, "scheduler": scheduler}
     flags = {name: _as_in_toml(value) for name, value in flags.items() if value is not None}
-    folder = Path("results", Path(study).stem) if out is None else Path(out).expanduser()
+    folder = Path("results", Path(study).stem) if out is None else Path(expanduser(out))
     if report_only:
         return _report_only(folder, flags)
 
@@ -223,4 +224,4 @@ def load(folder: str | PathLike[str], earlier: bool = False) -> pd.DataFrame:
 
     >>> load("results/default").groupby("solver")["seconds"].median()  # doctest: +SKIP
     """
-    return read_results(Path(folder).expanduser(), earlier).runs
+    return read_results(Path(expanduser(folder)), earlier).runs

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from os import PathLike
+from os.path import expanduser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -109,9 +110,9 @@ def _minizinc(engine: str, arguments: list[str], budget: Budget) -> list[dict[st
 def _path(model: Model) -> Path:
     if model == "circuit":
         return OUR_MODEL
-    if not (isinstance(model, (str, PathLike)) and Path(model).expanduser().is_file()):
+    if not (isinstance(model, (str, PathLike)) and Path(expanduser(model)).is_file()):
         raise OptionError(f"model must be 'circuit' or a .mzn file, not {model!r}")
-    return Path(model).expanduser().resolve()
+    return Path(expanduser(model)).resolve()
 
 
 def _inputs(model: Model, engine: str) -> frozenset[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from os import PathLike, fspath
+from os.path import expanduser
 from pathlib import Path
 from shutil import which
 from typing import Any
@@ -49,7 +50,7 @@ def _describe(
 def _located(program: Any) -> str:
     """A program on the PATH, or else in this folder."""
     if isinstance(program, (str, PathLike)):
-        for path in fspath(program), Path(program).expanduser().absolute():
+        for path in fspath(program), Path(expanduser(program)).absolute():
             if found := which(path):
                 return str(found)
     raise OptionError(f"there is no program {str(program)!r} that can be run")

@@ -46,7 +46,7 @@ def words_of(path: Path, is_code: bool) -> set[str]:
 
 def paths_named(word: str, bases: Iterable[Path]) -> Iterator[Path]:
     """The files and folders that a word may mean, as seen from each of these folders."""
-    word = os.path.expanduser(os.path.expandvars(word))  # noqa: PTH111 (it leaves an unknown user)
+    word = os.path.expanduser(os.path.expandvars(word))
     # A script may put its own folder in front, and Java and Python add the suffix themselves.
     for spelling in {word, word.lstrip("/\\") or word}:
         for base in bases:

@@ -1,6 +1,7 @@
 """A study as its TOML file states it, checked with pydantic."""
 
 import tomllib
+from os.path import expanduser
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -141,7 +142,7 @@ def read_study(path: Path, flags: dict[str, Any] | None = None) -> tuple[Study, 
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     for group in table["groups"]:
-        group["files"] = [str(folder / Path(file).expanduser()) for file in group["files"]]
+        group["files"] = [str(folder / Path(expanduser(file))) for file in group["files"]]
     if path.parent == BUILT_IN and flags.keys() & {"sizes", "instances"}:
         table["name"] = "custom"  # or its report would pass for the built-in study's
     study = _checked(_with_flags(table, flags), as_flags=True)

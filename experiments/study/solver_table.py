@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from os import PathLike
+from os.path import expanduser
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -85,7 +86,7 @@ class SolverTable(TomlTable):
         if not self.files:
             yield replace(common, name=anonymous(Path(command[0]).stem), command=tuple(command))
             return
-        pattern = str(Path(self.files).expanduser())
+        pattern = str(Path(expanduser(self.files)))
         if (common.folder / pattern).is_dir():
             pattern = str(Path(glob.escape(pattern), "*"))
         paths = list(map(Path, sorted(glob.glob(pattern, root_dir=common.folder))))  # noqa: PTH207
@@ -144,7 +145,7 @@ def _sources(target: str, folder: Path, function: str | None) -> list[tuple[str,
     else:
         source = target
     function = function or DEFAULT_FUNCTION
-    path = (folder / Path(source).expanduser()).resolve()
+    path = (folder / Path(expanduser(source))).resolve()
     if source.endswith(".py"):
         if not path.is_file():  # a slip of the user's, and no fault of an entrant's
             raise ValueError(f"there is no file {source}")

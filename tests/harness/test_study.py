@@ -186,6 +186,8 @@ def test_generated_holes_are_seeded_and_balanced(lab):
         (GROUP + "starts = 'middle'", "'middle' is none of"),
         (GROUP + "seed = 1", "'seed' belongs at the top"),
         (GROUP + GROUP, "same name"),
+        (GROUP + "files = ['~nobody-at-all/boards']", "nobody-at-all.boards: No such file"),
+        ("solvers = '~nobody-at-all/x'\n" + GROUP, "neither a folder"),
         (GROUP + GROUP.replace('"a"', '"b"') + "time_limit = 3", "time_limit would have no effect"),
         (GROUP + "generate = {family = 'snak'}", "generate #1: family must be one of .*snark"),
         (GROUP + "generate = {family = 'clues', sizes = 8}", "'sizes'.* 'size'"),
