@@ -1,5 +1,6 @@
 """A study as its TOML file states it, checked with pydantic."""
 
+import re
 import tomllib
 from os.path import expanduser
 from pathlib import Path
@@ -23,6 +24,11 @@ from solvers import AnyProblem, backends
 from solvers.harness import read_text
 
 BUILT_IN = Path(__file__).parents[1] / "studies"
+TOML_RULES = (
+    """A study file is TOML. Text needs straight quotes, as in "8x8", and a path with backslashes"""
+    " needs single ones. Write true and false in lower case, and a number as in 1.5, with no unit."
+    " Give each key once: solvers as a list or as [[solvers]] tables, not both"
+)
 ASKED = "starts", "end", "closed"  # what a group asks of a tour
 
 
@@ -42,6 +48,8 @@ def _starts(value: Any) -> Any:
 def _file_or_problem(value: Any) -> Any:
     if not isinstance(value, str | AnyProblem):
         raise ValueError(f"{value!r} is not the name of a file or folder")
+    if isinstance(value, str) and re.search(r"[\x00-\x1f]", value):
+        raise ValueError(f"{value!r}: put a path with backslashes in single quotes, or use /")
     return value
 
 
@@ -173,6 +181,10 @@ def parse_table(text: str, name: str) -> dict[str, Any]:
         return _checked({"name": name} | tomllib.loads(text)).model_dump()
     except RecursionError:
         raise ValueError("its values are nested too deeply") from None
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.rstrip().split("\n")[int(place[1]) - 1 if place else -1 :][:1]
+        raise ValueError(f"{error}, in {''.join(line).strip()[:80]!r}. {TOML_RULES}") from None
 
 
 def _with_flags(table: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
@@ -216,6 +228,12 @@ def _checked(table: dict[str, Any], as_flags: bool = False) -> Study:
     cause = error.get("ctx", {}).get("error")
     if isinstance(cause, UnknownKey) and cause.key in Study.model_fields:
         message = f"{cause.key!r} belongs at the top of the file, above any [[table]]"
+    elif isinstance(cause, UnknownKey) and not keys and cause.key in Group.model_fields:
+        message = f"{cause.key!r} belongs in a group: put the line [[groups]] and a name above it"
+    elif error["loc"] == ("groups",):
+        raise ValueError("a study needs groups, each of which begins with the line [[groups]]")
+    elif error["type"] == "model_type" and keys[-1:] == ["holes"]:
+        message = "give a density, as in { density = 0.1 }, or draw the holes in a map under files"
     if error["type"] not in ("value_error", "missing"):
         message += f", not {error['input']!r:.60}"
     raise ValueError(f"{place}: {message}" if place else message)

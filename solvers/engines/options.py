@@ -11,7 +11,10 @@ def require_one_of(name: str, value: Any, choices: Collection[Any]) -> None:
         named = [
             str(c).lower() if isinstance(c, bool) else repr(c) for c in choices if c is not None
         ]
-        raise OptionError(f"{name} must be {' or '.join(named)}, not {value!r}")
+        given = (
+            f"the text {value!r}" if isinstance(value, str) and value in named else repr(value)
+        )  # such as "false"
+        raise OptionError(f"{name} must be {' or '.join(named)}, not {given}")
 
 
 def tuning_words(
