@@ -36,8 +36,9 @@ def expand(study: Study) -> list[Instance]:
         with _blamed_on(group):
             sources = [source for batch in its_batches for source in batch.sources]
             new = [source for source in sources if source.problem not in instances]
-            if sources and not new:
-                _refuse_lost_limits(study, group, instances[sources[0].problem].group)
+            for source in sources:
+                if earlier := instances.get(source.problem):
+                    _refuse_lost_limits(study, group, earlier)
         rungs = sorted({_extent(source.problem) for source in new})
         for source in sources:
             problem = source.problem
@@ -88,12 +89,12 @@ def _blamed_on(group: Group) -> Iterator[None]:
         raise ValueError(f"group {group.name!r}: {error}") from None
 
 
-def _refuse_lost_limits(study: Study, group: Group, first: Group) -> None:
+def _refuse_lost_limits(study: Study, group: Group, earlier: Instance) -> None:
     for key in "time_limit", "repeats":
-        if len({getattr(each, key) or getattr(study, key) for each in (group, first)}) > 1:
+        if len({getattr(each, key) or getattr(study, key) for each in (group, earlier.group)}) > 1:
             raise ValueError(
-                f"its {key} would have no effect, since each problem runs once, and all of these"
-                f" are in an earlier group such as {first.name!r}: give it a study of its own"
+                f"its {key} would have no effect on {earlier.name}, which runs once, in the group"
+                f" {earlier.group.name!r}: take it out of one group, or make two studies"
             )
 
 

@@ -186,6 +186,10 @@ def test_generated_holes_are_seeded_and_balanced(lab):
         (GROUP + "starts = 'middle'", "'middle' is none of"),
         (GROUP + "seed = 1", "'seed' belongs at the top"),
         (GROUP + GROUP, "same name"),
+        (
+            GROUP + GROUP.replace('"a"', '"b"').replace("5", "5, 6") + "repeats = 3",
+            "no effect on 5x5",
+        ),
         (GROUP + "closed = True", "line 4.* 'closed = True'.* lower case"),
         ("time_limit = 5s\n" + GROUP, "'time_limit = 5s'.* no unit"),
         (GROUP + 'files = ["new\\table.txt"]', "single quotes"),
