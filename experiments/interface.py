@@ -89,6 +89,7 @@ def run_study(
     instances: Any = None,
     starts: Any = None,
     closed: bool | None = None,
+    ladder: bool | None = None,
     time_limit: float | None = None,
     memory_limit: int | None = None,
     repeats: int | None = None,
@@ -115,6 +116,8 @@ def run_study(
         "all", "corner", "centre", "any", "random:N" or (row, col); or a list of these.
     closed
         Whether to ask for closed tours.
+    ladder
+        Whether a solver that fails on two sizes in a row skips the larger ones of that group.
     time_limit, memory_limit
         Seconds and megabytes for each run.
     repeats, seed
@@ -144,7 +147,8 @@ def run_study(
     >>> run_study(solvers=["sat", "greedy"], sizes=[6], out="mine").summary  # doctest: +SKIP
     """
     flags = {"solvers": solvers, "sizes": sizes, "instances": instances, "starts": starts}
-    flags |= {"closed": closed, "time_limit": time_limit, "memory_limit": memory_limit}
+    flags |= {"closed": closed, "ladder": ladder}
+    flags |= {"time_limit": time_limit, "memory_limit": memory_limit}
     flags |= {"repeats": repeats, "seed": seed, "jobs": jobs, "scheduler": scheduler}
     flags = {name: _as_in_toml(value) for name, value in flags.items() if value is not None}
     folder = Path("results", Path(study).stem) if out is None else Path(expanduser(out))

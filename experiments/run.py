@@ -21,6 +21,11 @@ def parse_arguments() -> argparse.Namespace:
     add("--instances", nargs="+", metavar="FILE_OR_FOLDER", help="boards or graphs; likewise")
     add("--starts", nargs="+", help="all, corner, centre, any, random:N or ROW,COL from 0")
     add("--closed", action="store_true", default=None, help="ask for closed tours")
+    add(
+        "--ladder",
+        action=argparse.BooleanOptionalAction,
+        help="skip larger sizes once a solver has failed on two (default: as each group says)",
+    )
     add("--time-limit", type=float, metavar="SECONDS")
     add("--memory-limit", type=int, metavar="MB", help="default: half the memory, over the cores")
     add("--repeats", type=int, metavar="N", help="repeat i runs with the seed plus i")

@@ -241,3 +241,14 @@ def test_among_several_a_users_solver_that_will_not_load_is_graded_as_an_error(l
     lab.write("broken.py", "find_tour = honest")
     runs = lab.run(solvers=["broken.py", "recursive"], **study)
     assert (set(runs["status"]), list(runs["session"])) == ({"solved"}, [2] * 3 + [1] * 3)
+
+
+def test_no_ladder_runs_only_what_was_skipped(lab):
+    lab.write("mine.py", "def find_tour(p, b): return honest(p, b) if p.cols == 10 else None")
+    study = {"solvers": ["mine.py"], "sizes": ["3x4", "3x7", "3x10"], "time_limit": 60.0}
+    assert list(lab.run(**study, ladder=True)["status"]) == ["gave_up", "gave_up", "skipped"]
+    runs = lab.run(**study, ladder=False)
+    assert list(zip(runs["status"], runs["session"], strict=True))[1:] == [
+        ("gave_up", 1),
+        ("solved", 2),
+    ]
