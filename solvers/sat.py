@@ -1,6 +1,7 @@
 """A SAT solver, on any of the Boolean encodings."""
 
 from collections.abc import Iterator
+from hashlib import file_digest
 from os import PathLike, fspath
 from os.path import expanduser
 from pathlib import Path
@@ -43,8 +44,19 @@ def _describe(
     tuning = tuning_words(tuned, settings)
     if tuned and settings and model is None:
         tuning += " with positions, else the engine's defaults"
-    version = "" if program else LIBRARY[name][0]
-    return Description("A SAT solver.", name, model or RULE, tuning, version=version)
+    method = "A SAT solver."
+    if (program or engine == "kissat") and model not in ("positions", "crt"):
+        method += (
+            " It starts afresh in each round of lazy cuts, where others keep what they learnt."
+        )
+    version = _digest(_located(program)) if program else LIBRARY[name][0]
+    return Description(method, name, model or RULE, tuning, version=version)
+
+
+def _digest(program: str) -> str:
+    """SAT solvers have no common way to be asked their version."""
+    with Path(program).open("rb") as file:
+        return f"SHA-256 {file_digest(file, 'sha256').hexdigest()[:12]}"
 
 
 def _located(program: Any) -> str:
