@@ -11,8 +11,11 @@ from experiments.analysis.statistics import Floats, Indices
 class Distribution(NamedTuple):
     solver: str
     instances: Indices  # those that it ran
-    seconds: Floats  # infinite where it has no answer
-    ratios: Floats  # over the time of the league's best on that instance
+    ratios: Floats  # its median time over the league's best, or infinite where it has none
+    # For each of its runs on those: the instance, the time to an answer, and 1 / the repeats.
+    positions: Indices
+    seconds: Floats
+    weights: Floats
 
 
 def distributions(analysis: Analysis, league: League) -> list[Distribution]:
@@ -28,6 +31,8 @@ def distributions(analysis: Analysis, league: League) -> list[Distribution]:
         scores = analysis.scores[name]
         if len(ran := scope[(scores.tried & ~scores.checked)[scope]]):
             ratios = np.where(scores.exact, scores.seconds / best, np.inf)
-            seconds = np.where(scores.exact, scores.seconds, np.inf)
-            found.append(Distribution(name, ran, seconds[ran], ratios[ran]))
+            runs = analysis.runs[analysis.runs["tried"] & (analysis.runs["solver"] == name)]
+            runs = runs[runs["position"].isin(ran)]
+            at, seconds = runs["position"].to_numpy(), runs["most_seconds"].to_numpy()
+            found.append(Distribution(name, ran, ratios[ran], at, seconds, 1 / scores.repeats[at]))
     return found

@@ -40,6 +40,7 @@ class Series:
     bottoms: Floats | None = None  # a bar through each point
     tops: Floats | None = None
     notes: list[str] = field(default_factory=list)
+    weights: Floats | None = None  # in a staircase, how much of an instance each point is
 
 
 @dataclass(frozen=True)

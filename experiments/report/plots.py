@@ -189,7 +189,10 @@ def cactus_and_profile(analysis: Analysis) -> Iterator[Plot]:
         steps = MaxNLocator(5, integer=True).tick_values(0, most)
         ticks = {float(step): f"{step:,.0f}" for step in steps if 0 <= step <= most}
         decided = Scale("instances decided", -0.03 * most, 1.04 * most, ticks, log=False)
-        curves = [Series(each.solver, each.instances, each.seconds) for each in every]
+        curves = [
+            Series(each.solver, each.positions, each.seconds, weights=each.weights)
+            for each in every
+        ]
         has_guests = any(each.solver in league.guests for each in every)
         heading = f"{title}, and others that are not ranked" if has_guests else title
         cacti.append(Panel("counts", heading, seconds, decided, curves))
@@ -211,15 +214,17 @@ def cactus_and_profile(analysis: Analysis) -> Iterator[Plot]:
         legend = _legend(analysis, cacti) | partial
         caption = (
             "How many instances each solver decides within a given time. Higher and further left"
-            " is better. With repeats, the time is their median."
+            " is better. With repeats, each run counts as its share of an instance."
         )
         yield Plot("cactus", "Cactus plot", finding, caption, Panels(cacti, 2, legend))
     if profiles := [panel for panel in profiles if panel.series]:
         caption = (
             "Of the instances that a solver ran, the share that it decides within a given factor"
             " of the best solver of its kind on each. At 1x, that is how often it is the fastest."
+            " With repeats it compares medians, so an instance counts if most of them decided it."
         )
         legend = {name: partial.get(name, name) for name in _legend(analysis, profiles)}
+        finding = "Each solver's time as a multiple of the best of its kind."
         yield Plot("profile", "Performance profile", finding, caption, Panels(profiles, 2, legend))
 
 

@@ -147,3 +147,11 @@ def test_styles_are_distinct_and_a_backend_keeps_its_own():
     assert len(set(styles.values())) == len(names)
     assert len({styles[name].color for name in names[:20]}) == 20
     assert styles_for(["mine", "sat"])["sat"] == styles["sat"]
+
+
+def test_a_cactus_curve_ends_at_the_count_in_the_ranking():
+    one_of_three, two_of_three = [1, "timeout", "timeout"], [1, 2, "timeout"]
+    report = Report(made_up({"sat": [one_of_three] * 4 + [[1] * 3], "asp": [two_of_three] * 5}))
+    ends = sorted(line.get_ydata()[-1] for line in report.plot("cactus").axes[0].lines)
+    decided = sorted(each.decided for each in report.analysis.leagues[0].overall.standings)
+    assert ends == pytest.approx(decided) == pytest.approx([7 / 3, 10 / 3])

@@ -84,10 +84,12 @@ def fit_ticks(axis: Axis, scale: Scale, room: float) -> None:
 
 
 def _staircase(axes: Axes, panel: Panel, series: Series, look: dict, phase: float) -> None:
-    finite = np.sort(series.x[np.isfinite(series.x)])
+    order = np.argsort(series.x)[: np.isfinite(series.x).sum()]
+    weights = np.ones(len(series.x)) if series.weights is None else series.weights
+    finite, below = series.x[order], weights[order].cumsum()
     kept = np.unique(np.linspace(0, len(finite) - 1, min(len(finite), MAX_STEPS)).astype(int))
     x = np.concatenate([[panel.x.least], finite[kept], [panel.x.most]])
-    y = np.concatenate([[0], kept + 1, [len(finite)]])
+    y = np.concatenate([[0], below[kept], [weights[order].sum()]])
     every = max(1, len(x) // 4)
     marked = slice(1 + int(every * phase), -1, every)
     heights = y / len(series.x) if panel.kind == "shares" else y

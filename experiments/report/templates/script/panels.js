@@ -67,8 +67,9 @@ function drawAxes(xScale, yScale, width, height) {
 
 function staircase(series, indices, frame, unit, phase) {
   series.sorted ??= [...series.x.keys()].filter(index => series.x[index] !== null).sort((a, b) => series.x[a] - series.x[b]);
-  const points = series.sorted.filter(index => isChosen(series.positions[index])).map((index, below) =>
-    ({ x: frame.toX(series.x[index]), y: frame.toY((below + 1) * unit), series, index }));
+  let below = 0;
+  const points = series.sorted.filter(index => isChosen(series.positions[index])).map(index =>
+    ({ x: frame.toX(series.x[index]), y: frame.toY((below += series.weights?.[index] ?? 1) * unit), series, index }));
   const corners = points.filter((point, index) => Math.round(point.x) !== Math.round(points[index + 1]?.x));
   const line = `M${frame.left} ${frame.toY(0)}${corners.map(({ x, y }) => `H${x.toFixed(1)}V${y.toFixed(1)}`).join("")}H${frame.right}`;
   const every = Math.ceil(corners.length / 4);
@@ -99,7 +100,7 @@ function chosenSeries(panel, isShown) {
 
 function drawPanel(panel, shown, width) {
   const height = panel.kind === "points" ? width - 20 : Math.max(250, Math.min(400, width * 0.66));
-  const most = Math.max(1, ...shown.map(({ indices }) => indices.length));
+  const most = Math.max(1, ...shown.map(({ series, indices }) => new Set(indices.map(index => series.positions[index])).size));
   const frame = drawAxes(panel.x, panel.kind === "counts" ? countScale(panel.y.label, most) : panel.y, width, height);
   const { svg, left, right, top, bottom } = frame;
   if (panel.kind === "points") svg.append(make("path", { class: "guide", d: `M${left} ${bottom}L${right} ${top}` }));
