@@ -64,9 +64,8 @@ class _Folder:
 
     def _is_output(self, name: str, was_known: bool) -> bool:
         """Whether a solver made the change, as by writing its log."""
-        path, outputs = self.path / name, self.notes.outputs
-        # Only a solver that has been seen to write files is taken to have made a new one.
-        if name not in outputs and (was_known or not outputs or files.is_code(path)):
+        path = self.path / name
+        if name not in self.notes.outputs and (was_known or files.is_code(path)):
             return False
         with suppress(FileNotFoundError):
             if not self.notes.were_solvers_running(path.stat().st_mtime):

@@ -171,9 +171,8 @@ def test_what_a_command_writes_does_not_count_until_someone_edits_it(home):
     assert "(last)" in changes(solver, second)
 
 
-@pytest.mark.parametrize("before", [{"table": "old"}, {}])
-def test_a_data_file_edited_or_made_during_a_study_counts(home, before):
-    write(home, before)
+def test_a_data_file_edited_during_a_study_counts(home):
+    write(home, {"table": "old"})
     solver = command(home, sys.executable, "-S", "-c", "")
     with closing(Pool(Limits(500, 60, 60))) as pool:
         stored = pool.load(solver).setup
