@@ -31,7 +31,7 @@ def test_the_challenge_is_fixed_and_fair():
     assert digest(each.problem for each in instances) == DIGESTS[study.version]
     families = Counter(each.group.name for each in instances)
     assert len(families) >= 7
-    assert len({(each.group.name, each.rung) for each in instances}) == len(instances) > 110
+    assert len({(each.group.name, each.problem.size) for each in instances}) == len(instances) > 110
     without = [each.problem for each in instances if not each.known.has_tour]
     assert 3 * len(without) >= len(instances)
     for problem in without:
