@@ -36,10 +36,11 @@ class Sweep(NamedTuple):
         return exact.iloc[0] if len(exact) else None
 
     @property
-    def hardest(self) -> float:
-        """The `x` at which the geometric mean of the solvers' medians is highest."""
+    def hardest(self) -> float | None:
+        """The `x` with the highest geometric mean of medians, unless that is the limit."""
         means = self.times["median"].map(np.log).groupby(self.times["x"]).mean()
-        return float(means.index[int(means.argmax())])
+        x = float(means.index[int(means.argmax())])
+        return x if self.times["exact"][self.times["x"] == x].any() else None
 
 
 def by_size(analysis: Analysis) -> list[Sweep]:

@@ -13,6 +13,7 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
+from experiments.analysis.effort import crossings
 from experiments.analysis.grading import Grade, grades
 from experiments.analysis.overview import Analysis
 from experiments.folder import Output
@@ -143,6 +144,8 @@ class Report:
 
         conditions = findings.conditions(analysis)
         rankings = [standings.rankings(analysis, league)[:1] for league in analysis.leagues]
+        if found := crossings(analysis):
+            rankings.append(standings.engine_by_encoding(analysis, found)[:1])
         tables = [*self.winners, *(table for overall in rankings for table in overall)]
         texts = {
             "ranking.tex": PREAMBLE + "".join(latex_table(table, conditions) for table in tables),

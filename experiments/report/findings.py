@@ -7,6 +7,7 @@ from experiments.analysis.duels import NOISE, NOISE_SECONDS, Duel, SpeedUp, Verd
 from experiments.analysis.effort import Luck, TimeSplit
 from experiments.analysis.overview import Analysis, League
 from experiments.analysis.ranking import Ranking, Unranked
+from experiments.analysis.statistics import MIN_SAMPLE
 from experiments.report.words import MISSING, amount, duration, factor, listed, plural
 from solvers import Kind
 
@@ -57,7 +58,17 @@ def conditions(analysis: Analysis) -> str:
     refused = "No instance was refused."
     if refusals:
         refused = f"Instances refused, which are not counted as failures: {', '.join(refusals)}."
-    return " ".join([f"The time limit is {limits(analysis)}.", refused, *cautions(analysis)])
+    repeats = " or ".join(map(str, sorted({group.repeats for group in analysis.study.groups})))
+    sentences = [scope(analysis), f"Seeds for each instance: {repeats}.", refused]
+    return " ".join([*sentences, *_skipped(analysis), *cautions(analysis)])
+
+
+def _skipped(analysis: Analysis) -> Iterator[str]:
+    if skipped := int((analysis.runs["status"] == "skipped").sum()):
+        yield (
+            f"Skipped, since the solver had decided nothing at two smaller sizes:"
+            f" {plural(skipped, 'run')}. A skipped run counts as undecided, and in no speed-up."
+        )
 
 
 def cautions(analysis: Analysis) -> Iterator[str]:
@@ -105,11 +116,7 @@ def small_print(analysis: Analysis) -> Iterator[str]:
             f'No ranking covers {plural(unknown, "instance")} on which nothing backs a "no tour":'
             " no theorem, known answer, certificate or independent solver."
         )
-    if skipped := int((runs["status"] == "skipped").sum()):
-        yield (
-            f"Skipped, since the solver had decided nothing at two smaller sizes:"
-            f" {plural(skipped, 'run')}. A skipped run counts as undecided, and in no speed-up."
-        )
+    yield from _skipped(analysis)
     if commands := [name for name, solver in analysis.solvers.items() if solver.external]:
         yield f"The time of an external command includes process start-up: {listed(commands)}."
     if cold := list(runs.loc[~runs["warmed_up"], "solver"].unique()):
@@ -229,7 +236,7 @@ def head_to_head(duel: Duel) -> str:
 
 def _margin(duel: Duel) -> str:
     conclusion, gain = CONCLUSIONS[duel.verdict].format(duel), duel.speed_up
-    if gain is None:
+    if gain is None or gain.instances < MIN_SAMPLE:  # a ratio of so few would be quoted
         return conclusion
     where = "On a typical instance"
     if not gain.is_bound and gain.instances < duel.instances:
@@ -252,17 +259,14 @@ def interval(gain: SpeedUp) -> str:
 
 
 def lead_in_brief(duel: Duel) -> str:
-    """For a table's cell, beside the name of the solver that is ahead."""
-    gain, parts = duel.speed_up, []
-    if extra := round(duel.decided_ahead - duel.decided_behind, 5):
-        parts.append(f"{amount(extra)} more decided than {duel.behind}")
-    if gain and gain.winner == duel.ahead:
-        rival = "" if extra else f" as {duel.behind}"
-        parts.append(f"{_times(gain)} as fast{rival}")
-    elif gain:
-        parts = parts or [f"lower PAR2 than {duel.behind}"]
-        parts.append(f"which is {_times(gain)} as fast")
-    return ", ".join(parts or [f"lower PAR2 than {duel.behind}"])
+    """How the solver that is ahead differs from the other, for a table's cell."""
+    gain, extra = duel.speed_up, round(duel.decided_ahead - duel.decided_behind, 5)
+    more = [f"{amount(extra)} more decided"] if extra else []
+    if gain is None or gain.instances < MIN_SAMPLE:
+        return ", ".join(more or ["lower PAR2"])
+    if gain.winner == duel.ahead:
+        return ", ".join([*more, f"{_times(gain)} as fast"])
+    return ", ".join([*(more or ["lower PAR2"]), f"but {_times(gain)} slower"])
 
 
 def first_in_brief(ranking: Ranking) -> str:

@@ -63,13 +63,12 @@ def latex_table(table: Table, conditions: str) -> str:
     caption = " ".join(filter(None, [f"{table.title}.", table.note, conditions]))
     caption = for_latex(re.sub(r'"([^"]*)"', r"``\1''", caption))
     sides = ["r" if table.is_numeric(index) else "l" for index in range(len(table.columns))]
+    narrow = 10 if len(sides) > 9 else 17 if len(sides) > 6 else 22  # letters on a line
     headings = [
-        _stacked(
-            [for_latex(line) for part in name_parts(name) for line in _wrapped(part)], "b", side
-        )
+        _stacked(_lines(Cell(name), narrow), "b", side)
         for name, side in zip(table.columns, sides, strict=True)
     ]
-    rows = [[_lines(cell) for cell in row] for row in table.rows]
+    rows = [[_lines(cell, narrow) for cell in row] for row in table.rows]
     tallest = max(len(lines) for row in rows for lines in row)
     step, ending = (
         max(1, LINES_ON_A_PAGE // tallest),
@@ -96,14 +95,14 @@ def latex_table(table: Table, conditions: str) -> str:
     return "\n".join([*lines, ""])
 
 
-def _wrapped(text: str) -> list[str]:
+def _wrapped(text: str, least: int) -> list[str]:
     """On up to about four lines, so that the table need not shrink much to fit the page."""
-    return textwrap.wrap(text, max(22, min(40, len(text) // 3)), break_long_words=False)
+    return textwrap.wrap(text, max(least, min(40, len(text) // 3)), break_long_words=False)
 
 
-def _lines(cell: Cell) -> list[str]:
-    texts = [cell.text, *cell.detail.split(", ")]
-    lines = [for_latex(line) for text in texts for line in _wrapped(text)]
+def _lines(cell: Cell, least: int) -> list[str]:
+    texts = [*name_parts(cell.text), *cell.detail.split(", ")]
+    lines = [for_latex(line) for text in texts for line in _wrapped(text, least)]
     return [rf"\textbf{{{line}}}" for line in lines] if cell.is_first else lines
 
 

@@ -58,8 +58,8 @@ def time_by_size(analysis: Analysis) -> Plot | None:
         panels += _uncrowded(analysis, _curves(sweep, title, sizes, times))
         if (best := sweep.furthest) is not None:
             found.append(
-                f"On {title}, {best['solver']} is the fastest at the largest size with an answer,"
-                f" {sizes.ticks[best['x']]}, in {duration(best['median'])}."
+                f"On {title}, {best['solver']} is the fastest at the largest size that a solver"
+                f" mostly decided, {sizes.ticks[best['x']]}, in {duration(best['median'])}."
             )
     if not panels:
         return None
@@ -157,9 +157,11 @@ def time_by_parameter(analysis: Analysis) -> Plot | None:
             panels.append(_curves(sweep, f"{family}: time", across, times))
             panels.append(Panel("lines", f"{family}: share with a tour", across, SHARES, [tours]))
         found.append(
-            f"On {family}, times are longest at {sweep.parameter} {sweep.hardest:g}. The share with"
-            f" a tour is {share[0]:.0%} at {x[0]:g} and {share[-1]:.0%} at {x[-1]:g}."
+            f"On {family}, the share with a tour is {share[0]:.0%} at {sweep.parameter} {x[0]:g}"
+            f" and {share[-1]:.0%} at {x[-1]:g}."
         )
+        if sweep.hardest is not None:
+            found.append(f"Its times are longest at {sweep.parameter} {sweep.hardest:g}.")
     if not panels:
         return None
     caption = f"{MEDIANS} The bar on a share covers the instances whose answer is unknown."
@@ -242,7 +244,7 @@ def head_to_head(analysis: Analysis) -> Plot | None:
             across, up = replace(times, label=best), replace(times, label=other)
             panels.append(Panel("points", "", across, up, [points], across=best))
             if other not in analysis.wrong and (duel := analysis.duel(best, other)):
-                found.append(f"{duel.ahead}: {findings.lead_in_brief(duel)}.")
+                found.append(f"{duel.ahead} over {duel.behind}: {findings.lead_in_brief(duel)}.")
     if not panels:
         return None
     caption = (

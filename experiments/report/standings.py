@@ -32,31 +32,44 @@ UNRANKED = {
 
 def winners(analysis: Analysis, league: League) -> Table:
     """Family by solver."""
-    rows = []
-    for ranking in league.rankings:
-        first, lead = Cell(first_in_brief(ranking)), Cell(MISSING)
-        if ranking.lead:
-            verdict = "tie" if len(ranking.first) > 1 else VERDICTS[ranking.lead.verdict]
-            if ranking.doubt:
-                verdict = f"{VERDICTS[ranking.doubt.verdict]} with {ranking.doubt.behind}"
-            first = first._replace(detail=verdict)
-            lead = lead if len(ranking.first) > 1 else Cell(lead_in_brief(ranking.lead))
-        elif ranking.first:
-            first = first._replace(detail="no rival")
-        cells = [_result(ranking, name) for name in league.solvers]
-        rows.append([_scope(analysis, ranking), first, lead, *cells])
+    letters = sum(max(CELL_LETTERS, *map(len, name_parts(name))) for name in league.solvers)
+    is_wide = letters > MAX_LETTERS  # then names would not fit in cells, and the first is in bold
+    summary = ["How sure"] if is_wide else ["First", "Lead over its strongest rival"]
+    rows = [
+        [
+            _scope(analysis, ranking),
+            *([_how_sure(ranking)] if is_wide else _first_and_lead(ranking)),
+            *(_result(ranking, name) for name in league.solvers),
+        ]
+        for ranking in league.rankings
+    ]
     table = Table(
         f"Which of the {KINDS[league.kind]} wins",
-        ["Family", "First", "Lead over its strongest rival", *league.solvers],
+        ["Family", *summary, *league.solvers],
         rows,
         f'{RESULT} {TYPICAL} A "clear" lead is unlikely to be chance; in a "split", the rival is'
         " mostly the faster.",
         name=f"winners_{league.kind}",
         about_rows=[_about(ranking) for ranking in league.rankings],
-        about_columns=[About()] * 3 + [About((name,)) for name in league.solvers],
+        about_columns=[About()] * (1 + len(summary)) + [About((name,)) for name in league.solvers],
     )
-    letters = sum(max(CELL_LETTERS, *map(len, name_parts(name))) for name in league.solvers)
-    return table.transposed("Solver") if letters > MAX_LETTERS else table
+    return table.transposed("Solver") if is_wide else table
+
+
+def _how_sure(ranking: Ranking) -> str:
+    """That the first solver beats every other."""
+    if ranking.lead is None:
+        return "no rival" if ranking.first else ""
+    weakest = ranking.doubt or ranking.lead
+    return "tie" if len(ranking.first) > 1 else VERDICTS[weakest.verdict]
+
+
+def _first_and_lead(ranking: Ranking) -> list[Cell]:
+    doubt, lead = f" with {ranking.doubt.behind}" if ranking.doubt else "", ranking.lead
+    first = Cell(first_in_brief(ranking), detail=_how_sure(ranking) + doubt)
+    if lead is None or len(ranking.first) > 1:
+        return [first, Cell(MISSING)]
+    return [first, Cell(f"over {lead.behind}:", detail=lead_in_brief(lead))]
 
 
 def _scope(analysis: Analysis, ranking: Ranking) -> str:

@@ -65,7 +65,8 @@ SENTENCES = [
         {"a": FAST, "b": SLOW, "c": [0.1] * 5 + ["gave_up"]},
         {"a": FAST, "b": SLOW, "c": [9] * 5 + ["gave_up"]},
     ),
-    ("a: 4x as fast as b.", {"a": [1], "b": [4]}, {"a": [4], "b": [1]}),
+    ("a over b: 4x as fast.", {"a": [1] * 3, "b": [4] * 3}, {"a": [1], "b": [4]}),
+    ("saves under 50 µs", {"a": [1e-6] * 3, "b": [4e-6] * 3}, {"a": [1] * 3, "b": [4] * 3}),
     ("No solver has a median within the limit", {"a": ["timeout"]}, {"a": [1]}),
     ("No ranked solver decides any instance", {"a": ["timeout"]}, {"a": [1]}),
     ("leaves out 1 instance", {"a": [1, 1], "b": [1, "unsupported"]}, {"a": [1, 1], "b": [1, 1]}),
@@ -138,7 +139,7 @@ SENTENCES = [
     ("only some of the seeds decided: 1 for a.", {"a": [[1, "timeout"]]}, {"a": [[1, 9]]}),
     ("Each instance was run once", {"a": [1]}, {"a": [[1, 1]]}),
     (
-        "b is the fastest at the largest size with an answer, 6x6, in 2 s",
+        "b is the fastest at the largest size that a solver mostly decided, 6x6, in 2 s",
         {"a": [1, 3], "b": [2, 2]},
         {"a": [1, 1], "b": [2, 2]},
     ),
@@ -221,6 +222,11 @@ def test_sentences_on_start_up_and_on_the_share_with_a_tour():
     other = made_up({"a": [1, 1]}, [GAPS[0], GAPS[1]._replace(answer="no tour")])
     study = replace(other.study, solvers=[replace(other.study.solvers[0], external=True)])
     text = said_of(replace(other, study=study, runs=other.runs.assign(warmed_up=False)))
-    for words in "process start-up: a.", "compilation: a.", "100% at 0 and 0% at 1", "theorem (1)":
+    for words in (
+        "process start-up: a.",
+        "compilation: a.",
+        "100% at gap 0 and 0% at 1",
+        "theorem (1)",
+    ):
         assert words in text
         assert words not in said_of(plain)

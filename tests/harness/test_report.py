@@ -76,7 +76,7 @@ def test_a_plot_takes_another_name_rather_than_a_users_file(hostile):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_the_latex_compiles_and_gives_the_limit_and_the_refusals(hostile):
     tables = (hostile / "ranking.tex").read_text(encoding="utf-8")
-    assert "The time limit is 10 s. Instances refused" in tables
+    assert "time limit of 10 s. Seeds for each instance: 1. Instances refused" in tables
     assert "1/1" in tables and "1 refused" in tables and "20 s" not in tables
     alphabet = " ".join(
         for_latex(chr(code)) for code in [*range(32, 0x500), *range(0x2000, 0x2300)]
@@ -104,8 +104,9 @@ def test_the_report_from_python():
     about = {"sat": Description("m", "CaDiCaL", "edges", "no chrono", seeded=False)}
     report = Report(made_up({"sat": [1] * 3, "asp": [4] * 3}, descriptions=about))
     assert list(report.summary["rank"].dropna()) == [1, 2]
-    assert "4x as fast as asp" in report.terminal_text()
-    assert "4x as fast as asp" in report.summary_html()
+    for text in report.terminal_text(), report.summary_html():
+        assert "over asp:" in text
+        assert "4x as fast" in text
     assert "CaDiCaL  edges  no chrono       the same search" in str(report.sections[-1].parts[0])
     with pytest.raises(ValueError, match="no plot 'pie': it has winners, cactus"):
         report.plot("pie")
@@ -154,4 +155,5 @@ def test_a_cactus_curve_ends_at_the_count_in_the_ranking():
     report = Report(made_up({"sat": [one_of_three] * 4 + [[1] * 3], "asp": [two_of_three] * 5}))
     ends = sorted(line.get_ydata()[-1] for line in report.plot("cactus").axes[0].lines)
     decided = sorted(each.decided for each in report.analysis.leagues[0].overall.standings)
-    assert ends == pytest.approx(decided) == pytest.approx([7 / 3, 10 / 3])
+    assert ends == pytest.approx(decided)
+    assert ends == pytest.approx([7 / 3, 10 / 3])

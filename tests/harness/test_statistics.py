@@ -205,7 +205,7 @@ def test_time_and_the_share_with_a_tour_along_a_parameter():
         [1, 7.5, False],
     ]
     assert sweep.answers[["with_tour", "unknown"]].to_numpy().tolist() == [[1, 0], [0, 0.5]]
-    assert (sweep.parameter, sweep.hardest, sweep.furthest["x"]) == ("gap", 1, 0)
+    assert (sweep.parameter, sweep.hardest, sweep.furthest["x"]) == ("gap", None, 0)
 
 
 def test_sizes_are_kept_apart_along_a_parameter():
