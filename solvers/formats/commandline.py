@@ -1,5 +1,6 @@
 """How every command ends: a message and an exit code, never a traceback for bad input."""
 
+import gc
 import io
 import os
 import sys
@@ -19,6 +20,7 @@ def print_anything() -> None:
 
 def run_command(main: Callable[[], int]) -> NoReturn:
     print_anything()
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
     try:
         code = main()
         sys.stdout.flush()
@@ -31,4 +33,5 @@ def run_command(main: Callable[[], int]) -> NoReturn:
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)
         code = 130
+    gc.freeze()  # or Python would spend longer on a last sweep than on solving most boards
     sys.exit(code)
