@@ -69,7 +69,7 @@ def _first_and_lead(ranking: Ranking) -> list[Cell]:
     first = Cell(first_in_brief(ranking), detail=_how_sure(ranking) + doubt)
     if lead is None or len(ranking.first) > 1:
         return [first, Cell(MISSING)]
-    return [first, Cell(f"over {lead.behind}:", detail=lead_in_brief(lead))]
+    return [first, Cell(f"over {lead.behind}", detail=lead_in_brief(lead))]
 
 
 def _scope(analysis: Analysis, ranking: Ranking) -> str:

@@ -105,7 +105,7 @@ def test_the_report_from_python():
     report = Report(made_up({"sat": [1] * 3, "asp": [4] * 3}, descriptions=about))
     assert list(report.summary["rank"].dropna()) == [1, 2]
     for text in report.terminal_text(), report.summary_html():
-        assert "over asp:" in text
+        assert "over asp" in text
         assert "4x as fast" in text
     assert "CaDiCaL  edges  no chrono       the same search" in str(report.sections[-1].parts[0])
     with pytest.raises(ValueError, match="no plot 'pie': it has winners, cactus"):
