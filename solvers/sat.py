@@ -36,10 +36,12 @@ def _describe(
     require_one_of("engine", engine, [None, *LIBRARY])
     if program is None:
         name = engine or "cadical"
+        version = LIBRARY[name][0]
     elif engine is not None:
         raise OptionError("give either an engine or a program")
     else:
-        name = Path(_located(program)).name
+        path = Path(_located(program))
+        name, version = path.name, _digest(path)
     settings = {} if program else TUNING.get((name, model or "positions"), {})
     tuning = tuning_words(tuned, settings)
     if tuned and settings and model is None:
@@ -49,13 +51,12 @@ def _describe(
         method += (
             " It starts afresh in each round of lazy cuts, where others keep what they learnt."
         )
-    version = _digest(_located(program)) if program else LIBRARY[name][0]
     return Description(method, name, model or RULE, tuning, version=version)
 
 
-def _digest(program: str) -> str:
+def _digest(program: Path) -> str:
     """SAT solvers have no common way to be asked their version."""
-    with Path(program).open("rb") as file:
+    with program.open("rb") as file:
         return f"SHA-256 {file_digest(file, 'sha256').hexdigest()[:12]}"
 
 

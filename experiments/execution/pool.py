@@ -135,10 +135,11 @@ class Pool:
             self.idle.remove(worker)
             self.busy.add(worker)
         try:
-            if worker.supervisor.level.fit and instance not in worker.seen and is_cold:
-                worker.supervisor.wake()
             if worker.supervisor.level.fit and instance not in worker.seen:
-                return worker
+                if is_cold:
+                    worker.supervisor.wake()
+                if worker.supervisor.level.fit:  # waking may have left something behind
+                    return worker
             if worker.supervisor.forks:
                 contestant.inputs.check_code()
                 worker.supervisor.fork()

@@ -165,12 +165,15 @@ class Supervisor:
             socket.send_fds(line, [b"!"], [far_lifeline.fileno(), far_channel.fileno()])
         self.current = _Guarded(lifeline, channel)
         self.current.connect()
-        self.level = self._startup_reply(max(10, self.limits.warmup_seconds))
+        self._wait_until_awake()
 
     def wake(self) -> None:
         """Have `current` warm up again. Raises Stopped."""
         self.level = self.level._replace(fit=False)
         self.current.send(pickle.dumps(None))
+        self._wait_until_awake()
+
+    def _wait_until_awake(self) -> None:
         self.level = self._startup_reply(max(10, self.limits.warmup_seconds))
 
     def _end_fork(self) -> None:

@@ -148,7 +148,7 @@ class Result:
     settled_by_check
         Whether a check of ours, such as a colour count, answered before the search began.
     nodes, conflicts, cut_rounds, deterministic_time
-        The backend's own counts of effort, or None. No load on the machine disturbs them.
+        The backend's own counts of effort, or None.
     """
 
     status: Status
